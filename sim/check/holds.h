@@ -15,6 +15,7 @@ struct hold {
 /* Zeroed, it is empty. */
 struct holds {
     uint64_t run; /* a thread's list that bears another number is empty */
+    uint64_t run_of_last_add;
     struct id_table threads;
     struct thread_holds *lists;
     size_t list_capacity;
