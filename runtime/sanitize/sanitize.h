@@ -1,0 +1,28 @@
+/* What the simulator tells TSan, so that it finds races between simulated threads. A switch orders
+ * nothing; these calls declare the orderings that the API promises, and no others. Call them only
+ * while sl_seam_sanitized. seam/fiber.h declares the annotations of stacks and switches. */
+#ifndef SUBLOOP_SANITIZE_SANITIZE_H
+#define SUBLOOP_SANITIZE_SANITIZE_H
+
+#include "seam/fiber.h"
+#include "seam/seam.h"
+
+/* On the stack of the OS thread, once no simulated thread runs and before sl_seam_close. */
+SL_API void sl_seam_sanitize_run_ends(void);
+
+/* By the creator (for the main thread, by the caller of the run, after sl_seam_open), and then by
+ * the new thread as the first thing on its own stack. */
+SL_API void sl_seam_sanitize_thread_made(const struct thread *thread);
+SL_API void sl_seam_sanitize_thread_begins(const struct thread *thread);
+
+/* Once the running thread is inside a bracket. No other thread runs until that ends, so this one
+ * call declares both what the operation learns and what it publishes. */
+SL_API void sl_seam_sanitize_bracket(const struct shared *object, enum op op);
+
+/* Around the simulator's own work on a simulated thread: choosers, observers, its tables and its
+ * locks. TSan would otherwise see that through memcpy, malloc and pthread_mutex_lock. They nest,
+ * and a fiber may switch or be abandoned between them. */
+SL_API void sl_seam_sanitize_hide(void);
+SL_API void sl_seam_sanitize_unhide(void);
+
+#endif
