@@ -2,17 +2,31 @@
 # with tests/support. Tests run from the top folder, and find programs under $SUBLOOP_BUILD.
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
-test_helpers = $(call objects_of,$(filter-out $(TEST_SOURCES),$(wildcard tests/support/*.c $(1)*.c)))
+SUPPORT_ARCHIVE := $(BUILD)/obj/support.a
+test_helpers = $(call objects_of,$(filter-out $(TEST_SOURCES),$(wildcard $(1)*.c)))
+
+# Only a suite that hangs should meet this.
+TEST_SECONDS ?= 300
+PROGRAMS_UNDER_TEST = $(BUILD)
 
 $(BUILD)/obj/tests/%.o: INCLUDES = $(SIM_INCLUDES) -Itests
 
+$(SUPPORT_ARCHIVE): $(call test_helpers,tests/support/)
+	rm -f $@ && $(AR) rcs $@ $^
+
 .SECONDEXPANSION:
-$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $$(call test_helpers,$$(dir $$*)) $(ARCHIVES)
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $$(call test_helpers,$$(dir $$*)) \
+		$(SUPPORT_ARCHIVE) $(ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(ARCHIVES) $(TEST_LIBS) $(call package_libs,cmocka) $(SIM_LIBS) -o $@
+	$(LINK) $(filter %.o,$^) $(SUPPORT_ARCHIVE) $(ARCHIVES) $(TEST_LIBS) \
+		$(call package_libs,cmocka) $(SIM_LIBS) -o $@
+
+# SUITES and SKIP are patterns, such as tests/api/% or %/test_chain.
+SUITES ?= %
+CHOSEN_SUITES := $(filter-out $(SKIP),$(filter $(SUITES),$(TEST_SOURCES:.c=)))
 
 .PHONY: test
-test: $(TEST_PROGRAMS:%=%.run)
+test: $(CHOSEN_SUITES:%=$(BUILD)/%.run)
 
 %.run: % all
-	SUBLOOP_BUILD=$(BUILD) $(TEST_RUNNER) $<
+	SUBLOOP_BUILD=$(PROGRAMS_UNDER_TEST) timeout --foreground -v $(TEST_SECONDS) $(TEST_RUNNER) $<
