@@ -1,0 +1,15 @@
+# What the build, the tests and coverage need. .ci/run installs the heavier tools.
+PACKAGES := gcc libc6-dev pkg-config libuv1-dev libyaml-dev libjansson-dev libhttp-parser-dev \
+	libxml2-dev libcmocka-dev lcov
+
+.PHONY: deps
+deps:
+	@.ci/install-packages $(PACKAGES)
+
+# Make brings its makefiles up to date before any goal, so in `make -j deps test` nothing is
+# compiled until the packages are there. It does that even under -n, which must install nothing.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+ifeq ($(findstring n,$(firstword -$(MAKEFLAGS))),)
+.ci/deps.mk: | deps
+endif
+endif
