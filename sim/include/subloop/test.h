@@ -49,20 +49,22 @@ typedef struct sl_test {
     size_t stack_size;    /* of the main task */
 } sl_test;
 
-/* The same numbers as the exit statuses of the command. */
+/* The first four have the numbers of the command's exit statuses. */
 typedef enum sl_test_verdict {
     SL_TEST_PASSED,
     SL_TEST_FAILED,
-    SL_TEST_INVALID,   /* a bad field or environment variable, or a report that cannot be written */
-    SL_TEST_INCOMPLETE /* nothing failed, but exploring stopped at a limit */
+    SL_TEST_INVALID, /* a bad field or environment variable, or a report that cannot be written */
+    SL_TEST_INCOMPLETE, /* nothing failed, but exploring stopped at a limit */
+    SL_TEST_SKIPPED     /* SUBLOOP_REPLAY names a failure of another test */
 } sl_test_verdict;
 
 typedef struct sl_test_result {
     uint64_t runs;
     uint64_t first_failure; /* the number of that run, from 1; or 0 */
     char *findings;         /* the kinds found, such as "deadlock,lost_result"; or "" */
-    char *text;  /* for people: the verdict and, of a failure, where, why and the story */
-    char *saved; /* the file for SUBLOOP_REPLAY, or NULL */
+    char *text;    /* for people: the verdict and, of a failure, where, why and the story */
+    char *summary; /* a few lines of that: what was found, the seed and how to replay it */
+    char *saved;   /* the file for SUBLOOP_REPLAY, or NULL */
 } sl_test_result;
 
 /* Outside any run. Runs the test. Without a `result`, it prints the text to standard error. */
