@@ -6,6 +6,11 @@
 
 #include <subloop/sim.h>
 
+/* Workers call __gcov_reset and __gcov_dump if the program has them, but gcc's --coverage links
+ * them only on demand. This names a function that needs both. Without --coverage it does nothing.
+ */
+__asm__(".globl __gcov_execv");
+
 #ifdef __cplusplus
 extern "C" {
 #endif
