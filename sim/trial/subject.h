@@ -24,7 +24,8 @@ struct subject {
     bool counts_outcomes;          /* then there must be exactly expected_outcomes */
     size_t expected_outcomes;
 
-    /* Before each run, on either backend. `program` is zeroed; its observer is the caller's. */
+    /* Before each run, on either backend. `program` is zeroed. An observer that it is given is told
+     * of events along with the caller's. */
     void (*prepare)(struct subject *subject, struct program *program, bool real_threads);
     /* After each run. With `cancel_injected`, rules about outcomes are not judged. */
     void (*conclude)(struct subject *subject, struct sim_ending ending, bool cancel_injected,

@@ -57,16 +57,22 @@ static ALWAYS_INLINE void judge(const struct trial *trial, struct checker *check
         verdict->signature = signature_from(FAILED_RULE, verdict->broken_rule);
 }
 
+static ALWAYS_INLINE void add_observer(struct program *program, struct observer_pair *pair,
+                                       const sl_observer *observer) {
+    const sl_observer *others = program->options.observer;
+    program->options.observer = others ? observers_join(pair, observer, others) : observer;
+}
+
 static ALWAYS_INLINE void simulate(struct trial *trial, struct chooser *chooser,
                                    const sl_observer *observer, struct verdict *verdict) {
     struct subject *subject = trial->subject;
     struct program program = {0};
-    struct observer_pair pair;
+    struct observer_pair pairs[2];
 
     subject->prepare(subject, &program, false);
     checker_reset(&trial->checker);
-    program.options.observer = observer ? observers_join(&pair, &trial->checker.observer, observer)
-                                        : &trial->checker.observer;
+    add_observer(&program, &pairs[0], observer);
+    add_observer(&program, &pairs[1], &trial->checker.observer);
     struct sim_ending ending = simulator_run(trial->sim, &program, chooser, &subject->settings);
     judge(trial, &trial->checker, ending, verdict);
 }
@@ -98,8 +104,7 @@ static struct sim_ending ending_of(int status) {
 void trial_run_on_threads(struct trial *trial, const struct real_run *real,
                           struct verdict *verdict) {
     struct program program = {0};
-    struct observer_pair inner;
-    struct observer_pair outer;
+    struct observer_pair pairs[3];
     struct checker checker;
 
     checker_init(&checker, true);
@@ -108,8 +113,8 @@ void trial_run_on_threads(struct trial *trial, const struct real_run *real,
     program.options.detect_deadlock = true;
     if (real->time_scale > 0)
         program.options.time_scale = real->time_scale;
-    program.options.observer =
-        observers_join(&outer, &checker.observer, with_trace(&inner, trial->observer, real->trace));
+    add_observer(&program, &pairs[0], with_trace(&pairs[1], trial->observer, real->trace));
+    add_observer(&program, &pairs[2], &checker.observer);
 
     int status = real->run ? real->run(real->context, &program)
                            : sl_run(program.main, program.arg, &program.options);
