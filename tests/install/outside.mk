@@ -1,0 +1,3 @@
+.PHONY: test-install
+test-install:
+	@tests/install/check-install
