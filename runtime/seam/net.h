@@ -4,6 +4,7 @@
 #ifndef SUBLOOP_SEAM_NET_H
 #define SUBLOOP_SEAM_NET_H
 
+#include <string.h>
 #include <subloop/net.h>
 
 #include "seam/seam.h"
@@ -21,6 +22,11 @@ enum io_direction {
 enum {
     LOOKUP_MAX_ADDRESSES = 16
 };
+
+static inline bool address_equals(const sl_address *one, const sl_address *other) {
+    return one->ipv6 == other->ipv6 && one->port == other->port &&
+           memcmp(one->bytes, other->bytes, one->ipv6 ? 16 : 4) == 0;
+}
 
 /* What the backend sees of a socket, a look-up or a set of descriptors. runtime/net keeps it until
  * it is closed and its job is not queued. */

@@ -87,7 +87,8 @@ SL_API SL_MUST_CHECK int sl_poll(struct pollfd *descriptors, size_t count, sl_du
 
 /* On a loop. Until this loop ends, SIGINT or SIGTERM stops it as sl_loop_stop does: for the main
  * loop, that cancels the main task and shuts the program down in order. The same signal again ends
- * the process at once. An ignored signal stays ignored. In the simulator none ever comes. */
+ * the process at once. An ignored signal stays ignored, and in the simulator none ever comes.
+ * SL_ESTATE if another loop of the process has asked already. */
 SL_API SL_MUST_CHECK int sl_stop_on_interrupt(void);
 
 #ifdef __cplusplus
