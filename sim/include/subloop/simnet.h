@@ -47,6 +47,7 @@ SL_API SL_MUST_CHECK int sl_simnet_set(const char *host, const sl_simnet_conditi
  * is lost or reported: bytes wait for the heal, and a connect keeps trying for 127 seconds before
  * it gives SL_EUNREACHABLE. */
 SL_API SL_MUST_CHECK int sl_simnet_partition(const char *host, const char *other);
+/* Undoes the partition of these two; with NULL for `other`, every one that named `host`. */
 SL_API SL_MUST_CHECK int sl_simnet_heal(const char *host, const char *other);
 /* Resets every connection of a host, as its crash would. Its listeners stay. */
 SL_API SL_MUST_CHECK int sl_simnet_reset_connections(const char *host);
