@@ -451,4 +451,6 @@ SL_API void sl_sometimes(const char *name, bool condition);
 }
 #endif
 
+#include <subloop/net.h>
+
 #endif

@@ -7,6 +7,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
 
 #define CONTAINER_OF(pointer, type, member)                                                        \

@@ -20,7 +20,8 @@ enum block_kind {
     BLOCK_VALUE,
     BLOCK_SYNC,
     BLOCK_COMPLETIONS,
-    BLOCK_RESOURCE /* a `struct resource` */
+    BLOCK_RESOURCE,                  /* a `struct resource` */
+    BLOCK_FIRST_OWNER = BLOCK_FUTURE /* the kinds from here on need clean-up */
 };
 
 /* The first member of all that is allocated. */
@@ -46,10 +47,11 @@ enum {
 
 struct heap {
     pthread_mutex_t lock;
-    struct free_block *depot[HEAP_CLASSES]; /* batches that caches had too many of */
-    bool depot_used;
+    struct free_block *_Atomic depot[HEAP_CLASSES]; /* batches that caches had too many of */
     struct chunk *chunks, *last_chunk, *unused_chunks;
+    struct chunk *partial_chunks; /* left by threads that ended */
     struct link unpooled;
+    bool is_locked; /* false if one OS thread has it to itself */
     bool pools;
     bool frozen; /* during a walk, freeing only marks */
 };
@@ -65,7 +67,7 @@ struct heap_cache {
     } lists[HEAP_CLASSES];
 };
 
-SL_API void sl_seam_heap_init(struct heap *heap);
+SL_API void sl_seam_heap_init(struct heap *heap, bool is_locked);
 /* Frees every block but keeps the memory. All its caches must then be set up anew. */
 SL_API void sl_seam_heap_reset(struct heap *heap);
 SL_API void sl_seam_heap_destroy(struct heap *heap);
@@ -76,22 +78,28 @@ static inline void heap_cache_init(struct heap_cache *cache, struct heap *heap) 
 
 /* Hands what an ending thread has cached to the others. */
 void heap_cache_flush(struct heap_cache *cache);
-/* Visits the blocks in use, in an order that no address decides. No other thread may run. */
+/* Visits the blocks that need clean-up, in an order that no address decides. No other thread may
+ * run. */
 void heap_walk(struct heap *heap, void (*visit)(void *context, struct block *block), void *context);
 
 void *heap_alloc_slowly(struct heap_cache *cache, size_t size, enum block_kind kind);
 void heap_free_slowly(struct heap_cache *cache, struct block *block);
 
-/* Not zeroed, except for the `struct block` that it starts with. NULL without memory. */
-static ALWAYS_INLINE void *heap_alloc(struct heap_cache *cache, size_t size, enum block_kind kind) {
-    size_t size_class = (size - 1) / HEAP_GRAIN;
-    if (size_class >= HEAP_FINE || !cache->lists[size_class].first)
-        return heap_alloc_slowly(cache, size, kind);
+static ALWAYS_INLINE void *heap_cache_take(struct heap_cache *cache, size_t size_class,
+                                           enum block_kind kind) {
     struct free_block *block = cache->lists[size_class].first;
     cache->lists[size_class].first = block->next;
     cache->lists[size_class].length--;
     block->block.kind = (uint8_t)kind;
     return block;
+}
+
+/* Only the `struct block` that it starts with is set. NULL without memory. */
+static ALWAYS_INLINE void *heap_alloc(struct heap_cache *cache, size_t size, enum block_kind kind) {
+    size_t size_class = (size - 1) / HEAP_GRAIN;
+    if (size_class >= HEAP_FINE || !cache->lists[size_class].first)
+        return heap_alloc_slowly(cache, size, kind);
+    return heap_cache_take(cache, size_class, kind);
 }
 
 static ALWAYS_INLINE void heap_cache_keep(struct heap_cache *cache, struct block *block) {

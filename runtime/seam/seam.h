@@ -8,6 +8,7 @@
 #include <subloop/trace.h>
 
 #include "seam/compiler.h"
+#include "seam/fiber.h"
 #include "seam/list.h"
 
 /* The operations on what threads share. Each is a choice point. A gated one waits until its
@@ -42,7 +43,8 @@ struct shared {
     sl_id id;
     _Atomic uint32_t guard; /* the backend's; `end` is called only while it is not 0 */
     _Atomic bool open;      /* the wait condition. The core writes it only inside a bracket */
-    void *waiters;          /* the backend's */
+    uint16_t history;       /* the backend's, like the next */
+    void *waiters;
 };
 
 enum choice_kind {
@@ -72,7 +74,7 @@ struct job {
 
 struct thread_plan {
     sl_id id;
-    const char *name; /* the core keeps it until the thread ends */
+    const char *name; /* borrowed for the call: the backend gives the thread a copy */
     void (*body)(struct thread *thread, void *arg);
     void *arg;
 };
@@ -95,6 +97,8 @@ struct backend {
 
     /* Makes a thread, sets it up with sl_seam_thread_init and has it call sl_seam_thread_main. */
     int (*start_thread)(struct thread *creator, const struct thread_plan *plan);
+    /* A record through which a thread that the run did not start may call in, or NULL. */
+    struct thread *(*adopt)(const struct backend *backend, const struct thread *main);
     /* Abandons every thread, this one first. */
     void (*halt)(struct thread *thread, int status);
 
@@ -118,14 +122,18 @@ struct thread {
     int *error_number; /* &errno of the OS thread */
     sl_id id, last_id;
     const char *name;
+    struct fiber *fiber; /* the running one: `home` or a task's */
+    struct fiber home;   /* the backend's to prepare */
 
     void *io;             /* the backend's, set once this loop has used I/O */
     sl_time io_deadline;  /* while `io` is set, the loop wakes by then */
     struct shared *inbox; /* of its loop */
 
     /* The rest is the core's alone. */
-    struct thread_plan plan;
-    struct link link;
+    void (*body)(struct thread *thread, void *arg);
+    void *body_arg;
+    const char *job_name;
+    struct link *dispatch; /* the callbacks of shared futures that are still to run */
     const sl_place *place;
     sl_wait_kind blocked_on;
     sl_id blocked_object;
@@ -137,6 +145,8 @@ struct thread {
 /* Bits of `hooks` beside the trace kinds. */
 #define HOOK_INJECT_CANCELS ((uint64_t)1 << 62)
 #define HOOK_SLOW_TASKS ((uint64_t)1 << 61)
+#define HOOK_HIDE_OWN_WORK                                                                         \
+    ((uint64_t)1 << 60) /* from TSan, which is looking for the user's races */
 
 /* The thread that is running, or NULL. The backend sets it. */
 SL_API extern _Thread_local struct thread *sl_seam_current
@@ -149,11 +159,26 @@ struct program {
     sl_run_options options;
 };
 
+static inline struct program program_of(sl_task_fn main, void *arg, const sl_run_options *options) {
+    struct program program = {.main = main, .arg = arg};
+    if (options)
+        program.options = *options;
+    return program;
+}
+
+/* For a run that cannot begin. Returns `status`. */
+static inline int program_refuse(const struct program *program, int status) {
+    if (program->options.main.drop_arg)
+        program->options.main.drop_arg(program->arg);
+    return status;
+}
+
 /* Makes a run whose first thread is `main`, of which the backend has set `backend`, `heap` and
  * `stacks`. If this fails the program's argument has been dropped and there is nothing to close. */
 SL_API int sl_seam_open(struct thread *main, const struct program *program, uint64_t extra_hooks);
-/* Fills in the rest of a thread of which the backend has set `heap` and `stacks`. */
-SL_API void sl_seam_thread_init(struct thread *thread, struct thread *creator,
+/* Fills in the rest of a thread of which the backend sets `heap`, `stacks`, `name`, `home` and
+ * `error_number`. */
+SL_API void sl_seam_thread_init(struct thread *thread, const struct thread *creator,
                                 const struct thread_plan *plan);
 SL_API void sl_seam_thread_main(struct thread *thread);
 /* Tells of what an abandoned thread and its tasks were waiting for. */
@@ -162,8 +187,22 @@ SL_API void sl_seam_report_stuck(struct thread *thread);
  * the threads were abandoned. Returns what sl_run does. Stacks must still be mapped. */
 SL_API int sl_seam_close(struct thread *main, int halted);
 
+/* The running task's name, or NULL. Safe in a signal handler; its stack is thread->fiber->stack. */
+SL_API const char *sl_seam_task_name(const struct thread *thread);
+
 /* Fills in who acts and when, and tells the observer. Check `hooks` first. */
-SL_API void sl_seam_emit(struct thread *thread, sl_trace_event *event);
+SL_API COLD void sl_seam_emit(struct thread *thread, sl_trace_event *event);
+
+/* The arguments after the kind are designated fields, which are not evaluated unless it is wanted.
+ */
+#define EMIT(thread, event_kind, ...)                                                              \
+    (thread_traces(thread, event_kind)                                                             \
+         ? sl_seam_emit(thread, &(sl_trace_event){.kind = (event_kind), __VA_ARGS__})              \
+         : (void)0)
+
+/* The backend of real threads, and sl_run through a backend that wraps it. */
+SL_API extern const struct backend sl_seam_real_threads;
+SL_API int sl_seam_run_on_threads(const struct program *program, const struct backend *backend);
 
 static inline sl_id thread_new_id(struct thread *thread) {
     return ++thread->last_id;
@@ -177,6 +216,7 @@ static inline void shared_init(struct shared *object, sl_id id, bool open) {
     object->id = id;
     atomic_init(&object->guard, 0);
     atomic_init(&object->open, open);
+    object->history = 0;
     object->waiters = NULL;
 }
 

@@ -37,9 +37,18 @@ SL_API int sl_seam_stacks_grow(struct stack_pool *pool, unsigned size_class);
 SL_API void sl_seam_stacks_reclaim(struct stack_pool *pool);
 SL_API void sl_seam_stacks_unmap(struct stack_pool *pool);
 
-/* After a burst of tasks: whether much memory is idle, and giving it back to the system. */
+/* Whether a burst of tasks has left much memory idle. */
 bool stacks_have_surplus(const struct stack_pool *pool);
-void stacks_trim(struct stack_pool *pool);
+
+/* Starts zeroed, and holds while no stack is taken or given. */
+struct stack_trimmer {
+    struct stack *last;
+    size_t seen;
+    unsigned size_class;
+};
+
+/* Gives the pages of one more idle stack back to the system. False when enough have gone. */
+bool stacks_trim(struct stack_pool *pool, struct stack_trimmer *trimmer);
 
 static inline int stack_take(struct stack_pool *pool, unsigned size_class, struct stack **out) {
     if (!pool->idle[size_class]) {

@@ -1,0 +1,258 @@
+/* How futures end, and what happens when the last reference goes. */
+#include "core/future.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/task.h"
+
+bool future_set_name(struct thread *thread, sl_future *future, const char *name) {
+    if (!name)
+        return true;
+    size_t size = strlen(name) + 1;
+    future->name = heap_alloc_bytes(thread->heap, size, 1);
+    if (future->name)
+        memcpy(future->name, name, size);
+    return future->name != NULL;
+}
+
+static bool result_matters(int status, sl_value value) {
+    return status == SL_OK ? value.number != 0 || value.owner : status != SL_ECANCELED;
+}
+
+static COLD void report_unhandled_error(struct thread *thread, const char *name, int status) {
+    const sl_run_options *options = &thread->runtime->options;
+    if (!options->on_unhandled_error) {
+        fprintf(stderr, "subloop: nobody received the error of %s: %s (%d)\n",
+                *name ? name : "an unnamed task or future", sl_error_name(status), status);
+        return;
+    }
+    struct user_call call = user_call_begin(thread);
+    options->on_unhandled_error(options->context, name, status);
+    user_call_end(thread, call);
+}
+
+static COLD void report_unreceived(struct thread *thread, sl_future *future) {
+    const char *name = future->name ? future->name : "";
+    future_mark_received(future);
+    EMIT(thread, SL_TRACE_UNRECEIVED, .object = future->shared.id, .status = future->status,
+         .number = value_as_told(future->value), .text = name,
+         .place = future->type == FUTURE_TASK ? task_of(future)->place : NULL);
+    if (future->status != SL_OK)
+        report_unhandled_error(thread, name, future->status);
+}
+
+void future_let_go_of_result(struct thread *thread, sl_future *future) {
+    if (!atomic_load_explicit(&future->received, memory_order_relaxed) && !future->origin &&
+        result_matters(future->status, future->value))
+        report_unreceived(thread, future);
+    if (UNLIKELY(future->value.owner)) {
+        struct sl_owner *owner = future->value.owner;
+        future->value = sl_number(0);
+        owner_release(thread, owner);
+    }
+}
+
+void future_discard(struct thread *thread, sl_future *future) {
+    if (future->name)
+        heap_free_bytes(thread->heap, future->name);
+    heap_free(thread->heap, &future->block);
+}
+
+static COLD void pass_release_point(struct thread *thread, sl_future *future) {
+    shared_begin(thread, &future->shared, OP_RELEASE);
+    shared_end(thread, &future->shared);
+}
+
+static ALWAYS_INLINE void release(struct thread *thread, sl_future *future, uint64_t amount) {
+    do {
+        if (UNLIKELY(future_has_ended(future) && future->value.owner))
+            pass_release_point(thread, future);
+        /* The only holder need not pay for an atomic subtraction. */
+        if (atomic_load_explicit(&future->references, memory_order_acquire) != amount &&
+            atomic_fetch_sub_explicit(&future->references, amount, memory_order_acq_rel) != amount)
+            return;
+        sl_future *origin = future->origin;
+        future_let_go_of_result(thread, future);
+        future_discard(thread, future);
+        future = origin;
+        amount = REFERENCE;
+    } while (future);
+}
+
+void future_release(struct thread *thread, sl_future *future) {
+    release(thread, future, REFERENCE);
+}
+
+sl_future *sl_future_retain(sl_future *future) {
+    if (!future_is_valid(future))
+        return NULL;
+    atomic_fetch_add_explicit(&future->references, HANDLE, memory_order_relaxed);
+    return future;
+}
+
+/* With only its loop's list left to hold it, nothing could end it or learn of its end. */
+static bool is_about_to_be_forgotten(const struct thread *thread, sl_future *future) {
+    return future->type == FUTURE_OF_LOOP && future->loop == thread->loop &&
+           atomic_load_explicit(&future->references, memory_order_acquire) == HANDLE + REFERENCE &&
+           list_is_empty(&future->callbacks);
+}
+
+void sl_future_release(sl_future *future) {
+    struct thread *thread = NULL;
+    if (future_enter(future, &thread) != SL_OK ||
+        atomic_load_explicit(&future->references, memory_order_relaxed) < HANDLE)
+        return;
+    if (!future_has_ended(future)) {
+        if (future_is_shared(future))
+            pass_release_point(thread, future); /* a value with a destructor may yet come */
+        else if (is_about_to_be_forgotten(thread, future))
+            future_end_on_loop(thread, future, SL_ECANCELED, sl_number(0), NULL);
+    }
+    release(thread, future, HANDLE);
+}
+
+static ALWAYS_INLINE void store_result(struct thread *thread, sl_future *future, int status,
+                                       sl_value value, sl_future *source) {
+    future->status = status;
+    future->value = value;
+    if (source && result_matters(status, value)) {
+        future->origin = source->origin ? source->origin : source;
+        future_retain(future->origin);
+    }
+    atomic_store_explicit(&future->shared.open, true, memory_order_release);
+    EMIT(thread, SL_TRACE_ENDED, .object = future->shared.id, .status = status,
+         .number = value_as_told(value), .other = source ? source->shared.id : 0);
+}
+
+void future_end_on_loop(struct thread *thread, sl_future *future, int status, sl_value value,
+                        sl_future *source) {
+    store_result(thread, future, status, value, source);
+    list_splice(&future->loop->ready, &future->callbacks);
+    if (future->type != FUTURE_WRAPPER) {
+        list_remove(&future->in_loop);
+        release(thread, future, REFERENCE);
+    }
+}
+
+/* Runs callbacks depth first. One that ends another shared future comes back here, and only adds
+ * that future's callbacks to the front, so a long chain needs no deep stack. */
+static void dispatch(struct thread *thread, struct link *callbacks) {
+    if (thread->dispatch) {
+        list_splice(thread->dispatch->next, callbacks);
+        return;
+    }
+    thread->dispatch = callbacks;
+    while (!list_is_empty(callbacks)) {
+        struct job *job = CONTAINER_OF(callbacks->next, struct job, link);
+        list_detach(&job->link);
+        job->run(thread, job);
+    }
+    thread->dispatch = NULL;
+}
+
+/* Inside a bracket on the future, which it ends. */
+static void conclude_shared(struct thread *thread, sl_future *future, int status, sl_value value,
+                            sl_future *source) {
+    struct link callbacks;
+    list_init(&callbacks);
+    list_splice(&callbacks, &future->callbacks);
+    store_result(thread, future, status, value, source);
+    shared_end(thread, &future->shared);
+    dispatch(thread, &callbacks);
+}
+
+bool future_end_shared(struct thread *thread, sl_future *future, int status, sl_value value,
+                       sl_future *source) {
+    shared_begin(thread, &future->shared, OP_FUTURE_WRITE);
+    if (future_has_ended(future)) {
+        shared_end(thread, &future->shared);
+        value_drop(thread, value);
+        return false;
+    }
+    conclude_shared(thread, future, status, value, source);
+    return true;
+}
+
+bool future_end(struct thread *thread, sl_future *future, int status, sl_value value,
+                sl_future *source) {
+    if (future_is_shared(future))
+        return future_end_shared(thread, future, status, value, source);
+    if (future_has_ended(future)) {
+        value_drop(thread, value);
+        return false;
+    }
+    future_end_on_loop(thread, future, status, value, source);
+    return true;
+}
+
+static void cancel_job(struct thread *thread, struct job_future *job) {
+    sl_future *future = &job->work.future;
+    shared_begin(thread, &future->shared, OP_FUTURE_WRITE);
+    bool ended = future_has_ended(future);
+    if (!ended)
+        emit_edge_case(thread,
+                       job->running ? SL_EDGE_CANCEL_MET_RUNNING_JOB : SL_EDGE_CANCEL_OF_QUEUED_JOB,
+                       future->shared.id);
+    if (ended || job->running)
+        shared_end(thread, &future->shared);
+    else
+        conclude_shared(thread, future, SL_ECANCELED, sl_number(0), NULL);
+}
+
+void future_cancel(struct thread *thread, sl_future *future) {
+    if (future->type == FUTURE_JOB) {
+        cancel_job(thread, CONTAINER_OF(future, struct job_future, work.future));
+    } else if (future->type != FUTURE_TASK) {
+        future_end(thread, future, SL_ECANCELED, sl_number(0), NULL);
+    } else {
+        cancel_wave_begin(future->loop);
+        task_cancel(thread, task_of(future), SL_CAUSE_CALL);
+    }
+}
+
+static void attach_watcher(struct thread *thread, struct job *job) {
+    struct watcher *watcher = CONTAINER_OF(job, struct watcher, job);
+    job->run = watcher->ended;
+    future_watch_here(thread, watcher->future, job);
+}
+
+void future_watch(struct thread *thread, sl_future *future, struct watcher *watcher,
+                  void (*ended)(struct thread *thread, struct job *job)) {
+    struct job *job = &watcher->job;
+    watcher->future = future;
+    job->run = watcher->ended = ended;
+    if (future_is_shared(future)) {
+        shared_begin(thread, &future->shared, OP_FUTURE_WRITE);
+        bool has_ended = future_has_ended(future);
+        if (!has_ended)
+            list_append(&future->callbacks, &job->link);
+        shared_end(thread, &future->shared);
+        if (has_ended)
+            ended(thread, job);
+    } else if (future->loop == thread->loop) {
+        future_watch_here(thread, future, job);
+    } else {
+        job->run = attach_watcher;
+        /* Every future of a loop that has ended has ended too. */
+        if (!loop_post(thread, future->loop, job, SL_POST_CALLBACK, future->shared.id))
+            ended(thread, job);
+    }
+}
+
+void work_drop_arg(struct thread *thread, struct work *work) {
+    sl_destructor drop_arg = work->drop_arg;
+    work->drop_arg = NULL;
+    if (drop_arg)
+        user_call(thread, drop_arg, work->arg);
+}
+
+int work_refuse(void *arg, const sl_task_options *options, int status) {
+    if (!options || !options->drop_arg)
+        return status;
+    if (sl_seam_current)
+        user_call(sl_seam_current, options->drop_arg, arg);
+    else
+        options->drop_arg(arg);
+    return status;
+}

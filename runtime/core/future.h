@@ -1,0 +1,189 @@
+/* Futures of every type, and the counting of references to them. */
+#ifndef SUBLOOP_CORE_FUTURE_H
+#define SUBLOOP_CORE_FUTURE_H
+
+#include "core/loop.h"
+#include "core/value.h"
+
+enum future_type {
+    FUTURE_OF_LOOP,
+    FUTURE_WRAPPER, /* through which one wait watches a shared future */
+    FUTURE_CALL,    /* a `struct work`, for sl_call_later */
+    FUTURE_TASK,    /* a `struct work` */
+    FUTURE_JOB,     /* a `struct work`; shared, like the rest */
+    FUTURE_SHARED,
+    FUTURE_SUBMISSION
+};
+
+/* The user's handles are counted apart, so that a leak can be told from a wait. */
+#define REFERENCE ((uint64_t)1)
+#define HANDLE (((uint64_t)1 << 32) + REFERENCE)
+
+struct sl_future {
+    struct block block;
+    uint8_t type;
+    _Atomic bool received; /* somebody was given the result; kept on its origin */
+    int status;
+    _Atomic uint64_t references;
+    struct runtime *runtime;
+    sl_loop *loop;        /* its own, or the one that a submission went to */
+    struct shared shared; /* open once it has ended */
+    sl_value value;
+    struct link callbacks; /* jobs, each of whose owners holds a reference */
+    struct link in_loop;   /* in the loop's tasks or futures, which holds a reference */
+    sl_future *origin;     /* where its result came from along a chain, if that matters */
+    char *name;
+};
+
+/* A future that the user's function ends. */
+struct work {
+    sl_future future;
+    sl_task_fn fn;
+    void *arg;
+    sl_destructor drop_arg; /* NULL once it has run */
+};
+
+struct job_future {
+    struct work work;
+    bool running; /* inside a bracket on the future */
+};
+
+static inline bool future_is_valid(const sl_future *future) {
+    return future && future->block.kind == BLOCK_FUTURE;
+}
+
+static inline bool future_is_shared(const sl_future *future) {
+    return future->type >= FUTURE_JOB;
+}
+
+static inline bool future_has_ended(const sl_future *future) {
+    return atomic_load_explicit(&future->shared.open, memory_order_acquire);
+}
+
+static inline bool future_is_usable_by(const sl_future *future, const struct thread *thread) {
+    return future_is_shared(future) || future->loop == thread->loop;
+}
+
+/* Whether the user may end it. */
+static inline bool future_is_settable(const sl_future *future) {
+    return future->type == FUTURE_OF_LOOP || future->type == FUTURE_SHARED;
+}
+
+static inline bool status_is_error(int status) {
+    return status != SL_OK && status != SL_ECANCELED;
+}
+
+/* Checks a user's handle and finds the calling thread. */
+static inline int future_enter(const sl_future *future, struct thread **thread) {
+    if (!future_is_valid(future))
+        return SL_EINVAL;
+    *thread = thread_in(future->runtime);
+    return *thread ? SL_OK : SL_ENORUN;
+}
+
+static inline void handle_clear(sl_future **out) {
+    if (out)
+        *out = NULL;
+}
+
+/* `size` is that of the structure which starts with the future. NULL without memory. */
+static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum future_type type,
+                                      sl_loop *loop, uint64_t references) {
+    sl_future *future = heap_alloc(thread->heap, size, BLOCK_FUTURE);
+    if (UNLIKELY(!future))
+        return NULL;
+    future->type = (uint8_t)type;
+    atomic_init(&future->received, false);
+    future->status = SL_OK;
+    atomic_init(&future->references, references);
+    future->runtime = thread->runtime;
+    future->loop = loop;
+    shared_init(&future->shared, thread_new_id(thread), false);
+    future->value = sl_number(0);
+    list_init(&future->callbacks);
+    future->origin = NULL;
+    future->name = NULL;
+    return future;
+}
+
+/* False without memory. */
+bool future_set_name(struct thread *thread, sl_future *future, const char *name);
+
+static inline void future_retain(sl_future *future) {
+    atomic_fetch_add_explicit(&future->references, REFERENCE, memory_order_relaxed);
+}
+
+/* Never inside a bracket: it may be a choice point. */
+void future_release(struct thread *thread, sl_future *future);
+/* Frees one that nobody else has seen. */
+void future_discard(struct thread *thread, sl_future *future);
+/* Tells of a result that nobody received, and drops it. */
+void future_let_go_of_result(struct thread *thread, sl_future *future);
+
+/* These three take `value`. `source` is the future that the result came from, or NULL. */
+/* A pending future of this thread's loop. It may be freed. */
+void future_end_on_loop(struct thread *thread, sl_future *future, int status, sl_value value,
+                        sl_future *source);
+/* False if it had ended already. */
+bool future_end_shared(struct thread *thread, sl_future *future, int status, sl_value value,
+                       sl_future *source);
+/* Either, on a thread that may use it. */
+bool future_end(struct thread *thread, sl_future *future, int status, sl_value value,
+                sl_future *source);
+
+/* On a thread that may use it. */
+void future_cancel(struct thread *thread, sl_future *future);
+/* A post that cancels a loop future. It holds a reference. */
+bool future_post_cancel(struct thread *thread, sl_future *future);
+
+static inline void future_mark_received(sl_future *future) {
+    atomic_store_explicit(&(future->origin ? future->origin : future)->received, true,
+                          memory_order_relaxed);
+}
+
+/* Of a future that has ended. */
+static inline int future_receive(sl_future *future, sl_value *out) {
+    future_mark_received(future);
+    if (out)
+        *out = value_share(future->value);
+    return future->status;
+}
+
+/* Has `job` run on this thread's loop after the future, one of that loop's or one that has ended.
+ */
+static inline void future_watch_here(struct thread *thread, sl_future *future, struct job *job) {
+    list_append(future_has_ended(future) ? &thread->loop->ready : &future->callbacks, &job->link);
+}
+
+/* A done callback that any thread may add to any future. */
+struct watcher {
+    struct job job;
+    sl_future *future;
+    void (*ended)(struct thread *thread, struct job *job);
+};
+
+void future_watch(struct thread *thread, sl_future *future, struct watcher *watcher,
+                  void (*ended)(struct thread *thread, struct job *job));
+
+/* Puts a new future on its loop's list, from any thread. It has a reference for that. */
+int future_enrol(struct thread *thread, sl_future *future);
+
+void work_drop_arg(struct thread *thread, struct work *work);
+/* For a call that fails before it has made a `struct work`. Returns `status`. */
+COLD int work_refuse(void *arg, const sl_task_options *options, int status);
+
+/* ---- chain.c ---- */
+
+struct chain;
+struct chain *chain_new(struct thread *thread);
+void chain_discard(struct thread *thread, struct chain *chain);
+/* Takes over one reference to each future. */
+void chain_attach(struct thread *thread, struct chain *chain, sl_future *source,
+                  sl_future *destination);
+
+/* A stand-in through which this loop can watch `future`: itself if it is the loop's or has ended,
+ * else a new wrapper. NULL without memory. */
+sl_future *future_localize(struct thread *thread, sl_future *future);
+void future_unlocalize(struct thread *thread, sl_future *local);
+
+#endif

@@ -1,0 +1,149 @@
+/* A task's life: made, started on a stack, ended. */
+#include "core/task.h"
+
+#include "core/scope.h"
+
+static const sl_task_options default_options;
+
+static bool stack_class_for(size_t bytes, uint8_t *size_class) {
+    *size_class = bytes ? 0 : STACK_CLASS_OF_TASKS;
+    for (; *size_class < STACK_CLASSES; ++*size_class)
+        if (bytes <= (size_t)1 << (STACK_SMALLEST_SHIFT + *size_class))
+            return true;
+    return false;
+}
+
+static void wake_sleeper(struct thread *thread, struct job *job) {
+    (void)thread;
+    task_wake(CONTAINER_OF(job, struct task, sleep.job), SL_OK);
+}
+
+int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
+             const sl_task_options *options, uint64_t references, struct task **out) {
+    uint8_t stack_class = STACK_CLASS_OF_TASKS;
+    if (!options)
+        options = &default_options;
+    if (UNLIKELY(!fn ||
+                 (options->stack_size && !stack_class_for(options->stack_size, &stack_class))))
+        return work_refuse(arg, options, SL_EINVAL);
+    struct task *task = future_new(thread, sizeof *task, FUTURE_TASK, loop, references);
+    if (UNLIKELY(!task))
+        return work_refuse(arg, options, SL_ENOMEM);
+    task->work.fn = fn;
+    task->work.arg = arg;
+    task->work.drop_arg = options->drop_arg;
+    task->wait = NULL;
+    task->pending_requests = 0;
+    task->fiber.stack = NULL;
+    task->place = NULL;
+    task->scopes = NULL;
+    task->protections = task->failed_scopes = 0;
+    task->outside = (struct request){0};
+    task->deliveries = 0;
+    task->cancel_wave = 0;
+    task->visits_in_wave = 0;
+    task->spreading = task->sheltered = task->doomed = task->returned = false;
+    task->stack_class = stack_class;
+    timer_init(&task->sleep, wake_sleeper);
+    task->on_task = options->on_task;
+    if (options->name && !future_set_name(thread, &task->work.future, options->name)) {
+        task_discard(thread, task);
+        return SL_ENOMEM;
+    }
+    *out = task;
+    return SL_OK;
+}
+
+void task_discard(struct thread *thread, struct task *task) {
+    work_drop_arg(thread, &task->work);
+    future_discard(thread, &task->work.future);
+}
+
+void task_enrol(struct thread *thread, struct task *task) {
+    sl_future *future = &task->work.future;
+    list_append(&future->loop->tasks, &future->in_loop);
+    task->step.run = NULL;
+    loop_schedule(future->loop, &task->step);
+    emit_made(thread, task_id(task), SL_OBJECT_TASK, future->name, future->loop->inbox.id);
+    if (task->on_task) {
+        struct user_call call = user_call_begin(thread);
+        task->on_task(task->work.arg, future);
+        user_call_end(thread, call);
+    }
+}
+
+int sl_spawn(sl_task_fn fn, void *arg, const sl_task_options *options, sl_future **out) {
+    struct thread *thread = sl_seam_current;
+    struct task *task = NULL;
+    handle_clear(out);
+    if (UNLIKELY(!thread || !thread->loop))
+        return work_refuse(arg, options, thread ? SL_EWRONGLOOP : SL_ENORUN);
+    int status = task_new(thread, thread->loop, fn, arg, options,
+                          out ? HANDLE + REFERENCE : REFERENCE, &task);
+    if (UNLIKELY(status != SL_OK))
+        return status;
+    task_enrol(thread, task);
+    if (out)
+        *out = &task->work.future;
+    return SL_OK;
+}
+
+sl_future *sl_task_current(void) {
+    struct thread *thread = sl_seam_current;
+    return thread && thread->task ? &thread->task->work.future : NULL;
+}
+
+static void end(struct thread *thread, struct task *task, int status, sl_value value) {
+    if (task->work.drop_arg)
+        work_drop_arg(thread, &task->work);
+    if (task->doomed)
+        thread->loop->doomed_tasks--;
+    future_end_on_loop(thread, &task->work.future, status, value, NULL);
+}
+
+static COLD void tell_of_cancels_outlived(struct thread *thread, struct task *task) {
+    if (task->outside.pending)
+        emit_edge_case(thread, SL_EDGE_RETURN_WITH_CANCEL_PENDING, task_id(task));
+    if (task->outside.delivered_in)
+        EMIT(thread, SL_TRACE_CANCEL_SWALLOWED, .object = task_id(task));
+}
+
+static void task_main(struct fiber *from, struct fiber *self) {
+    fiber_entered(from, self);
+    struct task *task = CONTAINER_OF(self, struct task, fiber);
+    struct thread *thread = sl_seam_current;
+    sl_value value = sl_number(0);
+    EMIT(thread, SL_TRACE_RESUMED, .status = SL_OK);
+    int status = task->work.fn(task->work.arg, &value);
+    if (UNLIKELY(task->scopes || task->protections || task->failed_scopes))
+        status = scopes_abandon(thread, task);
+    if (UNLIKELY(status != SL_OK))
+        sl_value_drop(&value);
+    else if (UNLIKELY(task->deliveries || task->pending_requests))
+        tell_of_cancels_outlived(thread, task);
+    task->wait_status = status;
+    task->returned = true;
+    task->result = value;
+    fiber_switch(self, &thread->home, SWITCH_LAST);
+}
+
+bool task_start(struct thread *thread, struct task *task) {
+    struct stack *stack = NULL;
+    int status = SL_ECANCELED;
+    if (UNLIKELY(task->pending_requests))
+        emit_edge_case(thread, SL_EDGE_CANCEL_BEFORE_START, task_id(task));
+    else
+        status = stack_take(thread->stacks, task->stack_class, &stack);
+    if (UNLIKELY(status != SL_OK)) {
+        task_deliver(thread, task);
+        end(thread, task, status, sl_number(0));
+        return false;
+    }
+    fiber_prepare(&task->fiber, stack, task_main);
+    return true;
+}
+
+void task_finish(struct thread *thread, struct task *task) {
+    stack_give(thread->stacks, task->fiber.stack);
+    end(thread, task, task->wait_status, task->result);
+}
