@@ -35,12 +35,16 @@ struct chooser {
 };
 
 /* Uniform choices from a seed, with every fault off. With `keeps_running` the thread changes only
- * when it must, to the oldest that can run. */
+ * when it must, to the oldest that can run, or when it has kept others waiting for a whole slice.
+ */
 struct seeded_chooser {
     struct chooser chooser;
     uint64_t state;
     bool keeps_running;
+    uint32_t streak;
 };
+
+#define SEEDED_TIME_SLICE 1000
 
 void seeded_chooser_init(struct seeded_chooser *seeded, uint64_t seed, bool keeps_running);
 

@@ -39,9 +39,10 @@ struct simulator {
     uint32_t thread_count;
     struct sim_thread **enabled; /* in an order that depends only on the run so far */
     uint32_t enabled_count;
-    struct sim_thread *current; /* the last to run, which need not be enabled */
+    struct sim_thread *current; /* for pick_thread, the one that took the last step */
     sl_time now;
     uint64_t steps;
+    uint64_t order; /* a hash of the order in which each object saw its conflicting operations */
     struct decision *decisions; /* of this run so far; safe to read from a crash handler */
     size_t decision_count;
     struct network *network; /* sim/net's; it lasts from run to run */

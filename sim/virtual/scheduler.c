@@ -1,0 +1,310 @@
+/* Which simulated thread runs, and when the clock moves. */
+#include "util/memory.h"
+#include "virtual/engine.h"
+
+static void enable(struct engine *engine, struct virtual_thread *thread) {
+    if (thread->view.enabled)
+        return;
+    thread->view.enabled = true;
+    thread->enabled_at = engine->view.enabled_count++;
+    engine->view.enabled[thread->enabled_at] = &thread->view;
+}
+
+static void disable(struct engine *engine, struct virtual_thread *thread) {
+    if (!thread->view.enabled)
+        return;
+    struct sim_thread *last = engine->view.enabled[--engine->view.enabled_count];
+    thread->view.enabled = false;
+    engine->view.enabled[thread->enabled_at] = last;
+    virtual_thread_of(&last->base)->enabled_at = thread->enabled_at;
+}
+
+void scheduler_admit(struct engine *engine, struct virtual_thread *thread) {
+    thread->next_private = NULL;
+    *engine->to_last_private = thread;
+    engine->to_last_private = &thread->next_private;
+    engine->complications++;
+}
+
+static struct virtual_thread *take_private(struct engine *engine) {
+    struct virtual_thread *thread = engine->first_private;
+    engine->first_private = thread->next_private;
+    if (!engine->first_private)
+        engine->to_last_private = &engine->first_private;
+    engine->complications--;
+    thread->view.busy = false;
+    enable(engine, thread);
+    return thread;
+}
+
+static void log_decision(struct engine *engine, uint32_t kind, int64_t answer) {
+    struct simulator *view = &engine->view;
+    if (UNLIKELY(view->decision_count == engine->decision_room))
+        view->decisions = must_grow(view->decisions, &engine->decision_room,
+                                    view->decision_count + 1, sizeof *view->decisions);
+    view->decisions[view->decision_count++] = (struct decision){answer, view->current->index, kind};
+}
+
+/* False, with the reason in `halted`, if the run cannot go on. */
+static bool move_clock(struct engine *engine) {
+    sl_time to = deadlines_first(&engine->sleepers);
+    if (to > engine->settings.max_time) {
+        if (engine->alive)
+            engine->halted = to == SL_FOREVER ? SL_EDEADLOCK : SL_ELIVELOCK;
+        return false;
+    }
+    if (engine->chooser->clock_moves)
+        engine->chooser->clock_moves(engine->chooser, &engine->view, to);
+    engine->view.now = to;
+    do {
+        struct virtual_thread *thread =
+            CONTAINER_OF(deadlines_take_first(&engine->sleepers), struct virtual_thread, sleep);
+        thread->timed_out = true;
+        if (thread->view.busy)
+            scheduler_admit(engine, thread);
+        else
+            enable(engine, thread);
+    } while (deadlines_first(&engine->sleepers) == to);
+    return true;
+}
+
+static struct virtual_thread *ask_chooser(struct engine *engine) {
+    struct simulator *view = &engine->view;
+    view->current = &engine->stepped->view;
+    struct sim_thread *picked = engine->chooser->pick_thread(engine->chooser, view);
+    if (!picked) {
+        engine->halted = SL_EHALTED;
+        return NULL;
+    }
+    if (view->enabled_count > 1)
+        log_decision(engine, DECISION_THREAD, picked->index);
+    return virtual_thread_of(&picked->base);
+}
+
+static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_thread *thread,
+                                     struct shared *object, enum op op) {
+    const unsigned commuting = 1U << OP_VAR_READ | 1U << OP_FUTURE_READ | 1U << OP_FUTURE_WAIT |
+                               1U << OP_JOIN | 1U << OP_SPAWN | 1U << OP_EXIT | 1U << OP_RELEASE;
+    engine->view.steps++;
+    engine->stepped = thread;
+    if (op == OP_TAKE && !shared_is_open(object))
+        return;
+    uint64_t mark =
+        (object->id + object->history) * 0x9e3779b97f4a7c15U + thread->view.base.id + op;
+    mark = (mark ^ mark >> 32) * 0xbf58476d1ce4e5b9U;
+    engine->view.order += mark ^ mark >> 29;
+    if (!(commuting >> op & 1))
+        object->history = (uint16_t)(mark >> 48);
+}
+
+/* The thread to run next; NULL when the run is over. */
+static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
+    struct simulator *view = &engine->view;
+    if (!engine->first_private && !view->enabled_count && !move_clock(engine))
+        return NULL;
+    if (engine->first_private)
+        return take_private(engine);
+    if (UNLIKELY(view->steps >= engine->settings.max_steps)) {
+        engine->halted = SL_ELIVELOCK;
+        return NULL;
+    }
+    struct virtual_thread *next = view->enabled_count == 1 && !engine->sees_every_step
+                                      ? virtual_thread_of(&view->enabled[0]->base)
+                                      : ask_chooser(engine);
+    if (next)
+        count_step(engine, next, next->view.object, next->view.op);
+    return next;
+}
+
+static ALWAYS_INLINE void switch_to(struct engine *engine, struct fiber *from,
+                                    struct virtual_thread *next, unsigned flags) {
+    if (UNLIKELY(!next)) {
+        fiber_switch(from, &engine->outside, SWITCH_THREADS | SWITCH_LAST);
+        return;
+    }
+    engine->view.current = &next->view;
+    sl_seam_current = &next->view.base;
+    fiber_switch(from, next->view.base.fiber, flags | SWITCH_THREADS);
+}
+
+/* Returns when this thread is picked. */
+static ALWAYS_INLINE void give_way(struct engine *engine, struct virtual_thread *self) {
+    struct virtual_thread *next = pick(engine);
+    if (next == self) {
+        engine->view.current = &self->view;
+        return;
+    }
+    int error_number = *engine->error_number;
+    switch_to(engine, self->view.base.fiber, next, SWITCH_PLAIN);
+    *self->engine->error_number = error_number;
+}
+
+void virtual_halt(struct thread *thread, int status) {
+    struct engine *engine = virtual_thread_of(thread)->engine;
+    engine->halted = status;
+    switch_to(engine, thread->fiber, NULL, SWITCH_LAST);
+}
+
+int64_t virtual_choose(struct thread *thread, const struct choice *choice) {
+    struct engine *engine = virtual_thread_of(thread)->engine;
+    int64_t answer = choice->low;
+    if (choice->low == choice->high)
+        return answer;
+    hide_own_work();
+    if (!engine->chooser->pick_value(engine->chooser, &engine->view, choice, &answer))
+        virtual_halt(thread, SL_EHALTED);
+    log_decision(engine, choice->kind, answer);
+    unhide_own_work();
+    return answer;
+}
+
+static void hold(struct engine *engine, struct virtual_thread *self, sl_duration duration) {
+    self->view.busy = true;
+    self->view.gated = false;
+    self->view.deadline = time_after(engine->view.now, duration);
+    if (self->view.deadline != SL_FOREVER)
+        deadlines_add(&engine->sleepers, &self->sleep, self->view.deadline);
+    disable(engine, self);
+    give_way(engine, self);
+}
+
+void virtual_busy(struct thread *thread, sl_duration duration, bool modelled) {
+    struct virtual_thread *self = virtual_thread_of(thread);
+    (void)modelled;
+    if (self->engine->chooser->read_clock && duration != SL_FOREVER)
+        return;
+    hide_own_work();
+    hold(self->engine, self, duration);
+    unhide_own_work();
+}
+
+static void join_waiters(struct virtual_thread *self, struct shared *object) {
+    self->next_waiter = object->waiters;
+    self->previous_waiter = NULL;
+    if (self->next_waiter)
+        self->next_waiter->previous_waiter = self;
+    object->waiters = self;
+    atomic_store_explicit(&object->guard, 1, memory_order_relaxed);
+}
+
+static void leave_waiters(struct virtual_thread *self, struct shared *object) {
+    if (self->next_waiter)
+        self->next_waiter->previous_waiter = self->previous_waiter;
+    if (self->previous_waiter)
+        self->previous_waiter->next_waiter = self->next_waiter;
+    else
+        object->waiters = self->next_waiter;
+    atomic_store_explicit(&object->guard, object->waiters != NULL, memory_order_relaxed);
+}
+
+void virtual_end(struct thread *thread, struct shared *object) {
+    struct engine *engine = virtual_thread_of(thread)->engine;
+    bool is_open = shared_is_open(object);
+    for (struct virtual_thread *waiter = object->waiters; waiter; waiter = waiter->next_waiter) {
+        if (is_open)
+            enable(engine, waiter);
+        else if (!waiter->timed_out)
+            disable(engine, waiter);
+    }
+}
+
+/* Declares the operation and returns when it is its turn. An ungated one has deadline -1. */
+static NEVER_INLINE void take_turn(struct virtual_thread *self, struct shared *object, enum op op,
+                                   sl_time deadline) {
+    struct engine *engine = self->engine;
+    self->view.op = op;
+    self->view.object = object;
+    self->view.gated = deadline >= 0;
+    self->view.deadline = deadline >= 0 ? deadline : SL_FOREVER;
+    bool may_wait =
+        deadline > engine->view.now && (deadline == SL_FOREVER || !engine->chooser->read_clock);
+    if (may_wait) {
+        self->timed_out = false;
+        join_waiters(self, object);
+        if (deadline != SL_FOREVER)
+            deadlines_add(&engine->sleepers, &self->sleep, deadline);
+        if (!shared_is_open(object))
+            disable(engine, self);
+    }
+    give_way(engine, self);
+    if (may_wait) {
+        leave_waiters(self, object);
+        if (self->sleep)
+            deadlines_remove(&self->engine->sleepers, &self->sleep);
+    }
+}
+
+/* With jitter a thread is held up when it could go on, so one that has to wait does that first. */
+static COLD void take_turn_carefully(struct virtual_thread *self, struct shared *object, enum op op,
+                                     sl_time deadline) {
+    struct engine *engine = self->engine;
+    bool waits = deadline > engine->view.now && !shared_is_open(object);
+    hide_own_work();
+    if (waits)
+        take_turn(self, object, op, deadline);
+    const struct choice jitter = {CHOICE_JITTER, 0, engine->settings.jitter, NULL};
+    sl_duration delay = virtual_choose(&self->view.base, &jitter);
+    if (delay)
+        hold(engine, self, delay);
+    if (delay || !waits)
+        take_turn(self, object, op, deadline);
+    unhide_own_work();
+    if (sl_seam_sanitized && (deadline < 0 || shared_is_open(object)))
+        sl_seam_sanitize_bracket(object, op);
+}
+
+static ALWAYS_INLINE void begin(struct thread *thread, struct shared *object, enum op op,
+                                sl_time deadline) {
+    struct virtual_thread *self = virtual_thread_of(thread);
+    struct engine *engine = self->engine;
+    if (LIKELY(engine->view.enabled_count + engine->complications == 1 &&
+               engine->view.steps < engine->settings.max_steps) &&
+        (deadline <= engine->view.now || shared_is_open(object)))
+        count_step(engine, self, object, op);
+    else if (UNLIKELY(engine->is_careful))
+        take_turn_carefully(self, object, op, deadline);
+    else
+        take_turn(self, object, op, deadline);
+}
+
+void virtual_begin(struct thread *thread, struct shared *object, enum op op) {
+    begin(thread, object, op, -1);
+}
+
+bool virtual_begin_when_open(struct thread *thread, struct shared *object, enum op op,
+                             sl_time deadline) {
+    begin(thread, object, op, deadline);
+    return shared_is_open(object);
+}
+
+sl_time virtual_stamp(struct thread *thread) {
+    return virtual_thread_of(thread)->engine->view.now;
+}
+
+sl_time virtual_now_from_chooser(struct thread *thread) {
+    struct engine *engine = virtual_thread_of(thread)->engine;
+    hide_own_work();
+    sl_time now = engine->chooser->read_clock(engine->chooser, &engine->view);
+    unhide_own_work();
+    engine->view.now = now;
+    return now;
+}
+
+void scheduler_thread_main(struct fiber *from, struct fiber *home) {
+    fiber_entered(from, home);
+    struct virtual_thread *self = CONTAINER_OF(home, struct virtual_thread, view.base.home);
+    struct engine *engine = self->engine;
+    if (UNLIKELY(sl_seam_sanitized))
+        sl_seam_sanitize_thread_begins(&self->view.base);
+    sl_seam_thread_main(&self->view.base);
+    hide_own_work();
+    self->view.ended = true;
+    engine->alive--;
+    disable(engine, self);
+    switch_to(engine, home, pick(engine), SWITCH_LAST);
+}
+
+void scheduler_run(struct engine *engine) {
+    switch_to(engine, &engine->outside, take_private(engine), SWITCH_PLAIN);
+    sl_seam_current = NULL;
+}
