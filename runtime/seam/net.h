@@ -28,11 +28,9 @@ static inline bool address_equals(const sl_address *one, const sl_address *other
            memcmp(one->bytes, other->bytes, one->ipv6 ? 16 : 4) == 0;
 }
 
-/* What the backend sees of a socket, a look-up or a set of descriptors. runtime/net keeps it until
- * it is closed and its job is not queued. */
+/* What the backend sees of a socket, a look-up or a set of descriptors. */
 struct channel {
-    struct job job;
-    bool queued;
+    struct job job;     /* linked to itself unless it is queued */
     unsigned signalled; /* IO_BITs, for the job to take */
     unsigned awaited;   /* IO_BITs for which a task is suspended */
     sl_id id;
@@ -43,9 +41,8 @@ struct channel {
 static inline void channel_signal(struct channel *channel, unsigned directions,
                                   struct link *ready) {
     channel->signalled |= directions;
-    if (!channel->queued)
+    if (list_is_empty(&channel->job.link))
         list_append(ready, &channel->job.link);
-    channel->queued = true;
 }
 
 /* `thread` is the channel's loop. The calls that open a channel set thread->io if need be, and
@@ -74,7 +71,7 @@ struct net_backend {
     /* A detached channel is on no loop, and any thread may attach or close it. */
     void (*detach)(struct thread *thread, struct channel *channel);
     int (*attach)(struct thread *thread, struct channel *channel);
-    /* Also called by whoever ends the run, once no thread runs. */
+    /* Also called when no thread runs any more, with NULL for `thread`. */
     void (*close)(struct thread *thread, struct channel *channel, bool reset);
 
     /* Opens the channel when it first has to wait. Each try has the same descriptors. */

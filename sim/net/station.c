@@ -55,6 +55,8 @@ void port_detach(struct thread *thread, struct channel *channel) {
 }
 
 void port_close(struct thread *thread, struct channel *channel, bool reset) {
+    if (!thread)
+        return; /* nobody is left to notice, and network_reset is next */
     const struct port *port = port_vacate(channel);
     if (port->listener)
         listener_close(thread, port->listener);
