@@ -14,6 +14,7 @@ struct alarm {
 };
 
 struct poller {
+    struct loop_io base;
     uv_loop_t uv;
     struct alarm wake, timer;
     int64_t timer_ns;     /* what the timer is set to, or INT64_MAX */

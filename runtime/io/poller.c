@@ -156,10 +156,6 @@ void poller_collect(struct thread *thread, struct link *ready, bool timers_due) 
 }
 
 bool poller_has_waiters(struct thread *thread) {
-    struct poller *poller = thread->io;
-    LIST_EACH (link, &poller->attached) {
-        if (CONTAINER_OF(link, struct endpoint, link)->channel->awaited)
-            return true;
-    }
-    return poller->interrupts != NULL;
+    const struct poller *poller = thread->io;
+    return poller->base.waiters > 0 || poller->interrupts;
 }

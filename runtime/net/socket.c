@@ -168,9 +168,12 @@ int turn_begin(struct thread *thread, struct turn *turn, sl_socket *socket,
 
 int turn_await(struct thread *thread, struct turn *turn) {
     sl_socket *socket = turn->socket;
+    struct loop_io *io = thread->io;
     socket->streak = 0;
     socket->channel.awaited |= IO_BIT(turn->direction);
+    io->waiters++;
     int status = task_suspend(thread, &turn->wait);
+    io->waiters--;
     socket->channel.awaited &= ~IO_BIT(turn->direction);
     return unless_closed(turn, status);
 }

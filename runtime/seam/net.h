@@ -28,6 +28,11 @@ static inline bool address_equals(const sl_address *one, const sl_address *other
            memcmp(one->bytes, other->bytes, one->ipv6 ? 16 : 4) == 0;
 }
 
+/* What each backend's thread->io starts with. */
+struct loop_io {
+    size_t waiters; /* tasks that are suspended until a channel is signalled */
+};
+
 /* What the backend sees of a socket, a look-up or a set of descriptors. */
 struct channel {
     struct job job;     /* linked to itself unless it is queued */

@@ -49,6 +49,7 @@ struct fifo {
 
 /* One loop's thread->io. */
 struct station {
+    struct loop_io base;
     struct thread *thread;
     struct network *network;
     struct host *host;
