@@ -21,9 +21,12 @@ SIM_INCLUDES := $(RUNTIME_INCLUDES) -Isim/include -Isim
 INCLUDES = $(SIM_INCLUDES)
 $(BUILD)/obj/runtime/%.o: INCLUDES = $(RUNTIME_INCLUDES)
 
+# Pairing up the stores of a linked list stalls the loads that follow. Stack switches do not keep
+# x86's shadow stack, so no object may claim to.
+TUNING := -fno-tree-slp-vectorize -fcf-protection=none
 LANGUAGE := -std=c11 -D_GNU_SOURCE
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden \
-	-fno-semantic-interposition -pthread $(SANITIZER_FLAGS) $(CFLAGS) $(EXTRA_FLAGS)
+	-fno-semantic-interposition $(TUNING) -pthread $(SANITIZER_FLAGS) $(CFLAGS) $(EXTRA_FLAGS)
 LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS)
 
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

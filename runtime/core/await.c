@@ -15,6 +15,11 @@ int sl_yield(void) {
     return LIKELY(status == SL_OK) ? yield(thread) : status;
 }
 
+static void wake_sleeper(struct thread *thread, struct job *job) {
+    (void)thread;
+    task_wake(CONTAINER_OF(job, struct task, sleep.job), SL_OK);
+}
+
 static sl_future *cancel_sleep(struct thread *thread, struct task *task, struct wait *wait,
                                size_t round) {
     timer_stop(thread->loop, &task->sleep);
@@ -30,6 +35,7 @@ int sl_sleep(sl_duration duration) {
     int status = task_enter(&thread);
     if (UNLIKELY(status != SL_OK))
         return status;
+    timer_init(&thread->task->sleep, wake_sleeper);
     if (UNLIKELY(!timer_start(thread, &thread->task->sleep, deadline_in(thread, duration), 0)))
         return SL_ENOMEM;
     wait_init(&wait, &type, SL_WAIT_SLEEP, 0);
@@ -191,7 +197,7 @@ int sl_future_result(sl_future *future, sl_duration limit, sl_value *out) {
         return SL_EWOULDDEADLOCK;
     }
     status = SL_ETIMEOUT;
-    future_retain(future);
+    future_retain(thread, future);
     if (thread_block(thread, &future->shared, OP_FUTURE_WAIT, deadline_in(thread, limit),
                      SL_WAIT_RESULT, future->shared.id)) {
         shared_end(thread, &future->shared);

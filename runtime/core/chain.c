@@ -4,7 +4,7 @@
 /* Each half waits on its future, moves to the other future's loop if it must, and acts there. */
 struct chain {
     struct block block;
-    _Atomic uint8_t halves;
+    _Atomic uint64_t halves;
     struct watcher source, destination;
 };
 
@@ -18,8 +18,7 @@ void chain_discard(struct thread *thread, struct chain *chain) {
 }
 
 static void finish_half(struct thread *thread, struct chain *chain) {
-    if (atomic_load_explicit(&chain->halves, memory_order_acquire) != 1 &&
-        atomic_fetch_sub_explicit(&chain->halves, 1, memory_order_acq_rel) != 1)
+    if (!count_down(thread, &chain->halves, 1))
         return;
     future_release(thread, chain->destination.future);
     future_release(thread, chain->source.future);
@@ -86,8 +85,8 @@ int sl_chain(sl_future *source, sl_future *destination) {
     struct chain *chain = chain_new(thread);
     if (!chain)
         return SL_ENOMEM;
-    future_retain(source);
-    future_retain(destination);
+    future_retain(thread, source);
+    future_retain(thread, destination);
     chain_attach(thread, chain, source, destination);
     return SL_OK;
 }
@@ -133,7 +132,7 @@ static sl_future *attach_wrapper(struct thread *thread, sl_future *source) {
 
 sl_future *future_localize(struct thread *thread, sl_future *future) {
     sl_future *local = future;
-    future_retain(future);
+    future_retain(thread, future);
     if (!future_is_shared(future))
         return local;
     shared_begin(thread, &future->shared, OP_FUTURE_WRITE);

@@ -64,7 +64,7 @@ int sl_completions_add(sl_completions *completions, sl_future *future) {
         heap_free(thread->heap, &entry->block);
         return SL_ENOMEM;
     }
-    future_retain(future);
+    future_retain(thread, future);
     entry->future = future;
     entry->completions = completions;
     entry->ended.run = entry_ended;

@@ -68,9 +68,7 @@ static ALWAYS_INLINE void release(struct thread *thread, sl_future *future, uint
     do {
         if (UNLIKELY(future_has_ended(future) && future->value.owner))
             pass_release_point(thread, future);
-        /* The only holder need not pay for an atomic subtraction. */
-        if (atomic_load_explicit(&future->references, memory_order_acquire) != amount &&
-            atomic_fetch_sub_explicit(&future->references, amount, memory_order_acq_rel) != amount)
+        if (!count_down(thread, &future->references, amount))
             return;
         sl_future *origin = future->origin;
         future_let_go_of_result(thread, future);
@@ -85,9 +83,10 @@ void future_release(struct thread *thread, sl_future *future) {
 }
 
 sl_future *sl_future_retain(sl_future *future) {
-    if (!future_is_valid(future))
+    struct thread *thread = NULL;
+    if (future_enter(future, &thread) != SL_OK)
         return NULL;
-    atomic_fetch_add_explicit(&future->references, HANDLE, memory_order_relaxed);
+    count_up(thread, &future->references, HANDLE);
     return future;
 }
 
@@ -118,7 +117,7 @@ static ALWAYS_INLINE void store_result(struct thread *thread, sl_future *future,
     future->value = value;
     if (source && result_matters(status, value)) {
         future->origin = source->origin ? source->origin : source;
-        future_retain(future->origin);
+        future_retain(thread, future->origin);
     }
     atomic_store_explicit(&future->shared.open, true, memory_order_release);
     EMIT(thread, SL_TRACE_ENDED, .object = future->shared.id, .status = status,

@@ -109,8 +109,8 @@ static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum f
 /* False without memory. */
 bool future_set_name(struct thread *thread, sl_future *future, const char *name);
 
-static inline void future_retain(sl_future *future) {
-    atomic_fetch_add_explicit(&future->references, REFERENCE, memory_order_relaxed);
+static inline void future_retain(const struct thread *thread, sl_future *future) {
+    count_up(thread, &future->references, REFERENCE);
 }
 
 /* Never inside a bracket: it may be a choice point. */

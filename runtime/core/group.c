@@ -63,7 +63,7 @@ static void racer_returned(struct thread *thread, struct group *group, const str
     }
     group->winner = &child->task->work.future;
     group->winning_place = child->place;
-    future_retain(group->winner);
+    future_retain(thread, group->winner);
     if (!group->aborting)
         abort_children(thread, group);
 }

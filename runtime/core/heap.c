@@ -6,14 +6,7 @@
 #include "seam/fiber.h"
 
 enum {
-    CHUNK_BYTES = 128 * 1024,
     LARGEST_POOLED = (HEAP_GRAIN * HEAP_FINE) << (HEAP_CLASSES - HEAP_FINE)
-};
-
-struct chunk {
-    struct chunk *next, *next_partial;
-    size_t used;
-    alignas(HEAP_GRAIN) char bytes[CHUNK_BYTES];
 };
 
 struct unpooled {
@@ -53,7 +46,7 @@ static void unlock(struct heap *heap) {
 void sl_seam_heap_init(struct heap *heap, bool is_locked) {
     const char *unpooled = getenv("SUBLOOP_UNPOOLED");
     *heap = (struct heap){.lock = PTHREAD_MUTEX_INITIALIZER, .is_locked = is_locked};
-    heap->pools = !sl_seam_sanitize_checks_memory() && !(unpooled && *unpooled == '1');
+    heap->pools = unpooled ? *unpooled != '1' : !sl_seam_sanitize_checks_memory();
     list_init(&heap->unpooled);
 }
 
@@ -140,13 +133,6 @@ static void withdraw(struct heap_cache *cache, size_t size_class) {
     unlock(cache->heap);
 }
 
-static void *cut(struct chunk *chunk, size_t size_class, enum block_kind kind) {
-    struct block *block = (struct block *)(void *)(chunk->bytes + chunk->used);
-    chunk->used += class_size(size_class);
-    *block = (struct block){(uint8_t)kind, (uint8_t)size_class};
-    return block;
-}
-
 void *heap_alloc_slowly(struct heap_cache *cache, size_t size, enum block_kind kind) {
     struct heap *heap = cache->heap;
     if (size > LARGEST_POOLED || !heap->pools || !cache->keeps_blocks)
@@ -157,10 +143,10 @@ void *heap_alloc_slowly(struct heap_cache *cache, size_t size, enum block_kind k
         withdraw(cache, size_class);
     if (cache->lists[size_class].first)
         return heap_cache_take(cache, size_class, kind);
-    while (!cache->chunk || cache->chunk->used + class_size(size_class) > CHUNK_BYTES)
+    while (!cache->chunk || cache->chunk->used + class_size(size_class) > HEAP_CHUNK_BYTES)
         if (!(cache->chunk = take_chunk(heap)))
             return NULL;
-    return cut(cache->chunk, size_class, kind);
+    return heap_chunk_cut(cache->chunk, size_class, class_size(size_class), kind);
 }
 
 static void flush_class(struct heap_cache *cache, size_t size_class) {

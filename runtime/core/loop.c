@@ -23,27 +23,11 @@ bool timers_grow(struct thread *thread, struct deadlines *timers) {
     return true;
 }
 
-bool loop_post(struct thread *thread, sl_loop *loop, struct job *job, sl_post_kind kind,
-               sl_id about) {
-    bool is_own = loop == thread->loop;
-    if (!is_own)
-        shared_begin(thread, &loop->inbox, OP_POST);
-    bool refused = kind == SL_POST_WORK ? loop->closing : loop->ended;
-    if (LIKELY(!refused))
-        list_append(is_own ? &loop->ready : &loop->posts, &job->link);
-    if (!is_own) {
-        if (LIKELY(!refused))
-            shared_set_open(&loop->inbox, true);
-        EMIT(thread, SL_TRACE_POSTED, .object = loop->inbox.id, .number = kind, .other = about,
-             .status = refused ? SL_ECLOSED : SL_OK);
-        shared_end(thread, &loop->inbox);
-    }
-    if (UNLIKELY(refused))
-        emit_edge_case(thread,
-                       kind == SL_POST_WORK ? SL_EDGE_SUBMIT_TO_CLOSING_LOOP
-                                            : SL_EDGE_POST_TO_ENDED_LOOP,
-                       loop->inbox.id);
-    return !refused;
+bool loop_refuse_post(struct thread *thread, sl_loop *loop, sl_post_kind kind) {
+    emit_edge_case(
+        thread, kind == SL_POST_WORK ? SL_EDGE_SUBMIT_TO_CLOSING_LOOP : SL_EDGE_POST_TO_ENDED_LOOP,
+        loop->inbox.id);
+    return false;
 }
 
 void loop_post_stop(struct thread *thread, sl_loop *loop) {
@@ -71,31 +55,49 @@ static ALWAYS_INLINE void take_posts(struct thread *thread, sl_loop *loop) {
     shared_end(thread, &loop->inbox);
 }
 
+static NEVER_INLINE void schedule_due_timers(sl_loop *loop, sl_time now) {
+    do {
+        deadline_slot *slot = deadlines_take_first(&loop->timers);
+        loop_schedule(loop, &CONTAINER_OF(slot, struct timer, slot)->job);
+    } while (deadlines_first(&loop->timers) <= now);
+}
+
+/* False, outside any bracket, if no post has come by the deadline. */
+static ALWAYS_INLINE bool look_at_inbox(struct thread *thread, sl_loop *loop, sl_time deadline) {
+    struct step_counter *pace = thread->pace;
+    if (deadline || shared_is_open(&loop->inbox) || !pace_is_unwatched(pace))
+        return thread->backend->begin_when_open(thread, &loop->inbox, OP_TAKE, deadline);
+    pace->steps++;
+    return false;
+}
+
 /* Steps 1 and 2. The time up to which timers fire is never later than the look at the inbox, so a
  * reply that came in time beats its limit however long the thread was held up in between. */
-static ALWAYS_INLINE void gather_work(struct thread *thread, sl_loop *loop) {
-    const struct backend *backend = thread->backend;
-    bool is_idle = list_is_empty(&loop->ready);
-    sl_time first_timer = deadlines_first(&loop->timers);
-    sl_time now = loop->timers.count ? backend->now(thread) : 0;
-    sl_time deadline = is_idle && first_timer > now ? first_timer : 0;
-    bool reads_clock_again = deadline && loop->timers.count;
+static ALWAYS_INLINE void gather_work(struct thread *thread, sl_loop *loop, bool may_wait) {
+    bool has_timers = loop->timers.count;
+    sl_time deadline = may_wait ? SL_FOREVER : 0;
+    sl_time now = 0;
+    if (has_timers) {
+        now = thread->backend->now(thread);
+        if (may_wait)
+            deadline = deadlines_first(&loop->timers) > now ? deadlines_first(&loop->timers) : 0;
+    }
+    bool reads_clock_again = has_timers && deadline;
     if (UNLIKELY(thread->io) && thread->io_deadline < deadline)
         deadline = thread->io_deadline;
 
-    bool has_posts = backend->begin_when_open(thread, &loop->inbox, OP_TAKE, deadline);
+    bool has_posts = look_at_inbox(thread, loop, deadline);
     if (reads_clock_again) {
-        now = backend->now(thread);
+        now = thread->backend->now(thread);
         if (!has_posts && now > deadline)
             now = deadline;
     }
     if (has_posts)
         take_posts(thread, loop);
     if (UNLIKELY(thread->io))
-        backend->collect_io(thread, &loop->ready, first_timer <= now);
-    while (deadlines_first(&loop->timers) <= now)
-        loop_schedule(loop,
-                      &CONTAINER_OF(deadlines_take_first(&loop->timers), struct timer, slot)->job);
+        thread->backend->collect_io(thread, &loop->ready, deadlines_first(&loop->timers) <= now);
+    if (has_timers && deadlines_first(&loop->timers) <= now)
+        schedule_due_timers(loop, now);
 }
 
 /* Inline, so that no call stands between the loop and the stack switch. */
@@ -106,7 +108,7 @@ static ALWAYS_INLINE void run_job(struct thread *thread, struct job *job) {
         return;
     }
     struct task *task = CONTAINER_OF(job, struct task, step);
-    if (!task->fiber.stack && !task_start(thread, task))
+    if (!task->started && !task_start(thread, task))
         return;
     thread->task = task;
     thread->fiber = &task->fiber;
@@ -129,7 +131,7 @@ static void report_slow_task(struct thread *thread, const char *name, sl_duratio
 static COLD void run_job_timed(struct thread *thread, struct job *job) {
     sl_future *task = job->run ? NULL : &CONTAINER_OF(job, struct task, step)->work.future;
     if (task)
-        future_retain(task);
+        future_retain(thread, task);
     sl_time start = thread->backend->stamp(thread);
     run_job(thread, job);
     sl_duration held = thread->backend->stamp(thread) - start;
@@ -141,48 +143,46 @@ static COLD void run_job_timed(struct thread *thread, struct job *job) {
         future_release(thread, task);
 }
 
-/* Step 3. */
-static ALWAYS_INLINE void run_ready(struct thread *thread, sl_loop *loop) {
-    struct link batch;
-    list_init(&batch);
-    list_splice(&batch, &loop->ready);
-    while (!list_is_empty(&batch)) {
-        struct job *job = CONTAINER_OF(batch.next, struct job, link);
-        batch.next = job->link.next;
-        batch.next->previous = &batch;
-        if (UNLIKELY(thread->hooks & HOOK_SLOW_TASKS))
-            run_job_timed(thread, job);
-        else
-            run_job(thread, job);
-    }
+static ALWAYS_INLINE void run_next(struct thread *thread, struct link *link) {
+    if (UNLIKELY(thread->hooks & HOOK_SLOW_TASKS))
+        run_job_timed(thread, CONTAINER_OF(link, struct job, link));
+    else
+        run_job(thread, CONTAINER_OF(link, struct job, link));
 }
 
-static bool try_to_end(struct thread *thread, sl_loop *loop) {
+/* Step 3: up to a mark, behind which lands whatever these jobs schedule. */
+static ALWAYS_INLINE void run_ready(struct thread *thread, sl_loop *loop) {
+    struct link *first = loop->ready.next;
+    /* A reply makes its way one job an iteration, and a lone job needs no mark. */
+    if (first == loop->ready.previous) {
+        list_init(&loop->ready);
+        if (first != &loop->ready)
+            run_next(thread, first);
+        return;
+    }
+    list_append(&loop->ready, &loop->end_of_iteration);
+    while ((first = list_take_first(&loop->ready)) != &loop->end_of_iteration)
+        run_next(thread, first);
+}
+
+static NEVER_INLINE bool try_to_end(struct thread *thread, sl_loop *loop) {
     shared_begin(thread, &loop->inbox, OP_LAST_TAKE);
     bool ended = loop->ended = list_is_empty(&loop->posts);
-    take_posts(thread, loop);
+    if (ended)
+        shared_end(thread, &loop->inbox);
+    else
+        take_posts(thread, loop);
     return ended;
 }
 
-static void do_nothing(struct thread *thread, struct job *job) {
-    (void)thread, (void)job;
-}
-
 void loop_run(struct thread *thread, sl_loop *loop) {
-    struct job stay_awake = {.run = do_nothing};
-    for (;;) {
-        bool is_drained =
-            UNLIKELY(loop->closing) && list_is_empty(&loop->ready) && !loop->doomed_tasks;
-        if (is_drained && !loop_cancel_leftovers(thread, loop)) {
-            if (try_to_end(thread, loop))
-                break;
-        } else {
-            /* Cancelling futures may have readied nothing, and the end must still be looked for. */
-            if (is_drained)
-                loop_schedule(loop, &stay_awake);
-            gather_work(thread, loop);
-        }
-        run_ready(thread, loop);
+    for (;; run_ready(thread, loop)) {
+        bool is_idle = list_is_empty(&loop->ready);
+        bool is_drained = is_idle && UNLIKELY(loop->closing) && !loop->doomed_tasks;
+        if (!is_drained || loop_cancel_leftovers(thread, loop))
+            gather_work(thread, loop, is_idle && !is_drained);
+        else if (try_to_end(thread, loop))
+            break;
     }
     if (thread->io)
         thread->backend->close_io(thread);

@@ -16,6 +16,7 @@ struct sl_loop {
     char rest_of_line[8];
 
     struct link ready;
+    struct link end_of_iteration; /* a mark in it */
     struct deadlines timers;
     struct link tasks;   /* unfinished, oldest first */
     struct link futures; /* the user's pending ones, oldest first */
@@ -42,10 +43,30 @@ static inline void loop_schedule(sl_loop *loop, struct job *job) {
     list_append(&loop->ready, &job->link);
 }
 
+/* Tells of it, and returns false. */
+bool loop_refuse_post(struct thread *thread, sl_loop *loop, sl_post_kind kind);
+
 /* From any thread. False if the loop no longer takes such posts. On success the job, and whatever
  * holds it, may be gone already. */
-bool loop_post(struct thread *thread, sl_loop *loop, struct job *job, sl_post_kind kind,
-               sl_id about);
+static ALWAYS_INLINE bool loop_post(struct thread *thread, sl_loop *loop, struct job *job,
+                                    sl_post_kind kind, sl_id about) {
+    if (loop == thread->loop) {
+        if (kind == SL_POST_WORK && loop->closing)
+            return loop_refuse_post(thread, loop, kind);
+        loop_schedule(loop, job);
+        return true;
+    }
+    shared_begin(thread, &loop->inbox, OP_POST);
+    bool refused = kind == SL_POST_WORK ? loop->closing : loop->ended;
+    if (LIKELY(!refused)) {
+        list_append(&loop->posts, &job->link);
+        shared_set_open(&loop->inbox, true);
+    }
+    EMIT(thread, SL_TRACE_POSTED, .object = loop->inbox.id, .number = kind, .other = about,
+         .status = refused ? SL_ECLOSED : SL_OK);
+    shared_end(thread, &loop->inbox);
+    return LIKELY(!refused) || loop_refuse_post(thread, loop, kind);
+}
 
 void loop_post_stop(struct thread *thread, sl_loop *loop);
 

@@ -22,7 +22,7 @@ static int errand_post(struct thread *thread, sl_future *future, sl_post_kind ki
         return SL_ENOMEM;
     errand->job.run = run;
     errand->future = future;
-    future_retain(future);
+    future_retain(thread, future);
     if (loop_post(thread, future->loop, &errand->job, kind, future->shared.id))
         return SL_OK;
     future_release(thread, errand_finish(thread, &errand->job));
@@ -174,7 +174,7 @@ int sl_future_on_done(sl_future *future, void (*callback)(void *arg, int status,
         return SL_ENOMEM;
     done->callback = callback;
     done->arg = arg;
-    future_retain(future);
+    future_retain(thread, future);
     future_watch(thread, future, &done->watcher, run_done_callback);
     return SL_OK;
 }

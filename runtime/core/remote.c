@@ -108,7 +108,7 @@ static sl_future *send_cancel(struct thread *thread, struct task *task, struct w
     }
     run->cancel_sent = true;
     run->remote->first_cancel.run = first_cancel_arrived;
-    future_retain(future);
+    future_retain(thread, future);
     if (!loop_post(thread, future->loop, &run->remote->first_cancel, SL_POST_CANCEL, wait->object))
         future_release(thread, future);
     return NULL;

@@ -49,6 +49,27 @@ static inline struct thread *thread_in(const struct runtime *runtime) {
     return LIKELY(thread && thread->runtime == runtime) ? thread : thread_adopt(runtime);
 }
 
+static ALWAYS_INLINE void count_up(const struct thread *thread, _Atomic uint64_t *count,
+                                   uint64_t amount) {
+    if (thread->hooks & HOOK_ONE_OS_THREAD)
+        atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + amount,
+                              memory_order_relaxed);
+    else
+        atomic_fetch_add_explicit(count, amount, memory_order_relaxed);
+}
+
+/* Gives up references, and returns whether they were the last. The only holder pays for nothing. */
+static ALWAYS_INLINE bool count_down(const struct thread *thread, _Atomic uint64_t *count,
+                                     uint64_t amount) {
+    uint64_t before = atomic_load_explicit(count, memory_order_acquire);
+    if (before == amount)
+        return true;
+    if (!(thread->hooks & HOOK_ONE_OS_THREAD))
+        return atomic_fetch_sub_explicit(count, amount, memory_order_acq_rel) == amount;
+    atomic_store_explicit(count, before - amount, memory_order_relaxed);
+    return false;
+}
+
 /* Users' callbacks and destructors run between these two, as no task and outside any dispatch. */
 struct user_call {
     struct runtime *runtime;

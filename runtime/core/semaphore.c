@@ -137,7 +137,7 @@ int sl_condition_wait(sl_condition *condition, sl_lock *lock) {
     shared_begin(thread, &sync->shared, OP_SYNC);
     line_join(thread, sync, &sync->line, &waiter, SL_WAIT_CONDITION);
     shared_end(thread, &sync->shared);
-    sync_retain(&lock->sync);
+    sync_retain(thread, &lock->sync);
     release(thread, &lock->sync);
     status = line_wait(thread, &waiter);
 

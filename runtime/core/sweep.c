@@ -24,11 +24,11 @@ static void drop_contents(void *context, struct block *block) {
     sl_future *future = (sl_future *)(void *)block;
     struct sync *sync = (struct sync *)(void *)block;
     if (block->kind == BLOCK_FUTURE) {
-        future_retain(future);
+        future_retain(thread, future);
         future_let_go_of_result(thread, future);
         future_release(thread, future);
     } else if (block->kind == BLOCK_SYNC && sync->kind == SL_OBJECT_QUEUE) {
-        sync_retain(sync);
+        sync_retain(thread, sync);
         queue_empty(thread, sync);
         sync_release(thread, sync);
     }

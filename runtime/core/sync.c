@@ -30,7 +30,7 @@ int sync_new(const char *name, sl_object_kind kind, size_t size, const void *out
 }
 
 void sync_release(struct thread *thread, struct sync *sync) {
-    if (atomic_fetch_sub_explicit(&sync->references, 1, memory_order_acq_rel) != 1)
+    if (!count_down(thread, &sync->references, 1))
         return;
     if (sync->kind == SL_OBJECT_QUEUE)
         queue_empty(thread, sync);
@@ -81,7 +81,7 @@ void line_join(struct thread *thread, struct sync *sync, struct link *line, stru
     waiter->task = thread->task;
     waiter->sync = sync;
     waiter->served = false;
-    sync_retain(sync);
+    sync_retain(thread, sync);
     list_append(line, &waiter->job.link);
 }
 

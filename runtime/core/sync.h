@@ -8,7 +8,7 @@ struct sync {
     struct block block;
     uint8_t kind; /* sl_object_kind */
     bool freed;   /* by the user; waiters may still hold it */
-    _Atomic uint32_t references;
+    _Atomic uint64_t references;
     struct runtime *runtime;
     struct shared shared;
     struct link line; /* of waiters, oldest first */
@@ -33,8 +33,8 @@ int sync_new(const char *name, sl_object_kind kind, size_t size, const void *out
 void sync_free(void *handle, sl_object_kind kind);
 void sync_release(struct thread *thread, struct sync *sync);
 
-static inline void sync_retain(struct sync *sync) {
-    atomic_fetch_add_explicit(&sync->references, 1, memory_order_relaxed);
+static inline void sync_retain(const struct thread *thread, struct sync *sync) {
+    count_up(thread, &sync->references, 1);
 }
 
 /* Checks a user's handle and finds the calling thread. */

@@ -1,6 +1,8 @@
 /* A task's life: made, started on a stack, ended. */
 #include "core/task.h"
 
+#include <string.h>
+
 #include "core/scope.h"
 
 static const sl_task_options default_options;
@@ -11,11 +13,6 @@ static bool stack_class_for(size_t bytes, uint8_t *size_class) {
         if (bytes <= (size_t)1 << (STACK_SMALLEST_SHIFT + *size_class))
             return true;
     return false;
-}
-
-static void wake_sleeper(struct thread *thread, struct job *job) {
-    (void)thread;
-    task_wake(CONTAINER_OF(job, struct task, sleep.job), SL_OK);
 }
 
 int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
@@ -32,19 +29,8 @@ int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
     task->work.fn = fn;
     task->work.arg = arg;
     task->work.drop_arg = options->drop_arg;
-    task->wait = NULL;
-    task->pending_requests = 0;
-    task->fiber.stack = NULL;
-    task->place = NULL;
-    task->scopes = NULL;
-    task->protections = task->failed_scopes = 0;
-    task->outside = (struct request){0};
-    task->deliveries = 0;
-    task->cancel_wave = 0;
-    task->visits_in_wave = 0;
-    task->spreading = task->sheltered = task->doomed = task->returned = false;
+    memset(&task->wait, 0, offsetof(struct task, sleep) - offsetof(struct task, wait));
     task->stack_class = stack_class;
-    timer_init(&task->sleep, wake_sleeper);
     task->on_task = options->on_task;
     if (options->name && !future_set_name(thread, &task->work.future, options->name)) {
         task_discard(thread, task);
@@ -123,7 +109,9 @@ static void task_main(struct fiber *from, struct fiber *self) {
         tell_of_cancels_outlived(thread, task);
     task->wait_status = status;
     task->returned = true;
-    task->result = value;
+    task->result.number =
+        value.number; /* by halves, as the function wrote it: a wider load would stall */
+    task->result.owner = value.owner;
     fiber_switch(self, &thread->home, SWITCH_LAST);
 }
 
@@ -139,6 +127,7 @@ bool task_start(struct thread *thread, struct task *task) {
         end(thread, task, status, sl_number(0));
         return false;
     }
+    task->started = true;
     fiber_prepare(&task->fiber, stack, task_main);
     return true;
 }

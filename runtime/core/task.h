@@ -13,10 +13,12 @@ struct request {
 struct task {
     struct work work;
     struct job step; /* a job without a function resumes its task */
+    struct fiber fiber;
+
+    /* From here to `stack_class` all starts as zero. */
     struct wait *wait;
     int wait_status;
     uint32_t pending_requests; /* from outside and of its scopes */
-    struct fiber fiber;        /* it has a stack from its start to its end */
     const sl_place *place;
 
     struct sl_scope *scopes; /* innermost first */
@@ -30,8 +32,9 @@ struct task {
     bool spreading; /* a cancel is passing through its wait */
     bool sheltered; /* a protected scope waits for it, so shutdown leaves it alone */
     bool doomed;    /* shutdown waits for it */
-    bool returned;
+    bool started, returned;
     uint8_t stack_class;
+
     union {
         struct timer sleep; /* not on the stack, where the timer heap would touch a page for each */
         sl_value result;    /* between its return and its end */

@@ -110,7 +110,11 @@ static inline void fiber_prepare(struct fiber *fiber, struct stack *stack,
                                  void (*entry)(struct fiber *from, struct fiber *self)) {
     uintptr_t *return_slot = (uintptr_t *)(void *)(stack->top - FIBER_RETURN_SLOT);
     *return_slot = (uintptr_t)sl_seam_fiber_bottom + 4; /* unwinders look just before it */
-    *fiber = (struct fiber){.stack_pointer = return_slot, .resume_at = entry, .stack = stack};
+    fiber->stack_pointer = return_slot;
+    fiber->resume_at = entry;
+    fiber->frame_pointer = NULL;
+    fiber->stack = stack;
+    fiber->sanitizer = NULL;
 }
 
 static ALWAYS_INLINE void fiber_entered(struct fiber *from, struct fiber *self) {

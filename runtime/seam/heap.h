@@ -42,7 +42,14 @@ enum {
     HEAP_FINE = 8,      /* classes of 1 to 8 grains; the rest double */
     HEAP_CLASSES = 14,  /* up to 32 KiB */
     HEAP_UNPOOLED = 14, /* the class of a block that came straight from malloc */
-    HEAP_BATCH = 128
+    HEAP_BATCH = 128,
+    HEAP_CHUNK_BYTES = 128 * 1024
+};
+
+struct chunk {
+    struct chunk *next, *next_partial;
+    size_t used;
+    _Alignas(HEAP_GRAIN) char bytes[HEAP_CHUNK_BYTES];
 };
 
 struct heap {
@@ -94,12 +101,25 @@ static ALWAYS_INLINE void *heap_cache_take(struct heap_cache *cache, size_t size
     return block;
 }
 
+static ALWAYS_INLINE void *heap_chunk_cut(struct chunk *chunk, size_t size_class, size_t bytes,
+                                          enum block_kind kind) {
+    struct block *block = (struct block *)(void *)(chunk->bytes + chunk->used);
+    chunk->used += bytes;
+    *block = (struct block){(uint8_t)kind, (uint8_t)size_class};
+    return block;
+}
+
 /* Only the `struct block` that it starts with is set. NULL without memory. */
 static ALWAYS_INLINE void *heap_alloc(struct heap_cache *cache, size_t size, enum block_kind kind) {
     size_t size_class = (size - 1) / HEAP_GRAIN;
-    if (size_class >= HEAP_FINE || !cache->lists[size_class].first)
+    size_t bytes = (size_class + 1) * HEAP_GRAIN;
+    if (size_class >= HEAP_FINE)
         return heap_alloc_slowly(cache, size, kind);
-    return heap_cache_take(cache, size_class, kind);
+    if (cache->lists[size_class].first)
+        return heap_cache_take(cache, size_class, kind);
+    if (LIKELY(cache->chunk && cache->chunk->used <= HEAP_CHUNK_BYTES - bytes))
+        return heap_chunk_cut(cache->chunk, size_class, bytes, kind);
+    return heap_alloc_slowly(cache, size, kind);
 }
 
 static ALWAYS_INLINE void heap_cache_keep(struct heap_cache *cache, struct block *block) {

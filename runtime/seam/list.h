@@ -33,6 +33,13 @@ static inline void list_remove(struct link *item) {
     item->next->previous = item->previous;
 }
 
+static inline struct link *list_take_first(struct link *list) {
+    struct link *first = list->next;
+    list->next = first->next;
+    first->next->previous = list;
+    return first;
+}
+
 /* Leaves the item linked to itself, so that doing it again is harmless. */
 static inline void list_detach(struct link *item) {
     list_remove(item);

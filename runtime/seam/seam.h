@@ -110,12 +110,20 @@ struct backend {
     const struct net_backend *net;
 };
 
+/* The commonest operation is a loop with ready work finding its inbox empty. While `steps` is below
+ * `unwatched_until` the backend has no interest in that, and the core only counts it. */
+struct step_counter {
+    uint64_t steps;
+    _Atomic uint64_t unwatched_until;
+};
+
 /* A backend embeds this at the start of its own record of a thread. */
 struct thread {
     const struct backend *backend;
     struct runtime *runtime;
     struct heap_cache *heap;   /* the backend's to give; threads that never overlap may share */
     struct stack_pool *stacks; /* likewise */
+    struct step_counter *pace; /* likewise */
     uint64_t hooks;            /* the trace kinds wanted, and the HOOK_ bits */
     sl_loop *loop;
     struct task *task; /* NULL in callbacks and destructors, which must not suspend */
@@ -148,6 +156,8 @@ struct thread {
 #define HOOK_HIDE_OWN_WORK                                                                         \
     ((uint64_t)1 << 60) /* from TSan, which is looking for the user's races */
 
+#define HOOK_ONE_OS_THREAD ((uint64_t)1 << 59) /* so counts need no atomic instruction */
+
 /* The thread that is running, or NULL. The backend sets it. */
 SL_API extern _Thread_local struct thread *sl_seam_current
     __attribute__((tls_model("initial-exec")));
@@ -173,11 +183,12 @@ static inline int program_refuse(const struct program *program, int status) {
     return status;
 }
 
-/* Makes a run whose first thread is `main`, of which the backend has set `backend`, `heap` and
- * `stacks`. If this fails the program's argument has been dropped and there is nothing to close. */
+/* Makes a run whose first thread is `main`, of which the backend has set `backend`, `heap`,
+ * `stacks` and `pace`. If this fails the program's argument has been dropped and there is nothing
+ * to close. */
 SL_API int sl_seam_open(struct thread *main, const struct program *program, uint64_t extra_hooks);
-/* Fills in the rest of a thread of which the backend sets `heap`, `stacks`, `name`, `home` and
- * `error_number`. */
+/* Fills in the rest of a thread of which the backend sets `heap`, `stacks`, `pace`, `name`, `home`
+ * and `error_number`. */
 SL_API void sl_seam_thread_init(struct thread *thread, const struct thread *creator,
                                 const struct thread_plan *plan);
 SL_API void sl_seam_thread_main(struct thread *thread);
@@ -203,6 +214,10 @@ SL_API COLD void sl_seam_emit(struct thread *thread, sl_trace_event *event);
 /* The backend of real threads, and sl_run through a backend that wraps it. */
 SL_API extern const struct backend sl_seam_real_threads;
 SL_API int sl_seam_run_on_threads(const struct program *program, const struct backend *backend);
+
+static inline bool pace_is_unwatched(const struct step_counter *pace) {
+    return pace->steps < atomic_load_explicit(&pace->unwatched_until, memory_order_relaxed);
+}
 
 static inline sl_id thread_new_id(struct thread *thread) {
     return ++thread->last_id;

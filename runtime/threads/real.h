@@ -29,6 +29,7 @@ struct real_thread {
     struct real_run *run;
     struct heap_cache heap;
     struct stack_pool stacks;
+    struct step_counter pace;
     struct fiber os_fiber; /* the body runs on `base.home`, so that it can be abandoned */
     uint64_t random;
     uint32_t spins_to_skip, spin_penalty;

@@ -14,6 +14,7 @@ static void prepare(struct real_thread *thread, struct real_run *run, sl_id id) 
     heap_cache_init(&thread->heap, &run->heap);
     thread->base.heap = &thread->heap;
     thread->base.stacks = &thread->stacks;
+    thread->base.pace = &thread->pace;
     thread->random = hash_word((uint64_t)run->start_ns ^ (uintptr_t)run, id);
 }
 
@@ -39,6 +40,11 @@ static int take_home_stack(struct real_thread *thread) {
 
 static void run_body(struct real_thread *self) {
     self->base.error_number = &errno;
+    /* A backend that wraps this one sees every step, and so must a halt that comes meanwhile. */
+    if (self->base.backend == &sl_seam_real_threads)
+        atomic_store(&self->pace.unwatched_until, UINT64_MAX);
+    if (atomic_load(&self->run->halted))
+        atomic_store(&self->pace.unwatched_until, 0);
     sl_seam_current = &self->base;
     fiber_switch(&self->os_fiber, &self->base.home, SWITCH_PLAIN);
     sl_seam_current = NULL;
@@ -135,8 +141,11 @@ void real_halt_all(struct real_run *run, int status) {
     if (!atomic_compare_exchange_strong(&run->halted, &running, status))
         return;
     pthread_mutex_lock(&run->lock);
-    LIST_EACH (link, &run->threads)
-        parker_interrupt(&CONTAINER_OF(link, struct real_thread, in_run)->parker);
+    LIST_EACH (link, &run->threads) {
+        struct real_thread *thread = CONTAINER_OF(link, struct real_thread, in_run);
+        atomic_store(&thread->pace.unwatched_until, 0);
+        parker_interrupt(&thread->parker);
+    }
     pthread_mutex_unlock(&run->lock);
 }
 

@@ -19,11 +19,19 @@ static void disable(struct engine *engine, struct virtual_thread *thread) {
     virtual_thread_of(&last->base)->enabled_at = thread->enabled_at;
 }
 
+/* After any change to who can run, before a simulated thread goes on. */
+static ALWAYS_INLINE void set_pace(struct engine *engine) {
+    bool is_alone = engine->view.enabled_count + engine->complications == 1;
+    atomic_store_explicit(&engine->view.pace.unwatched_until,
+                          is_alone ? engine->settings.max_steps : 0, memory_order_relaxed);
+}
+
 void scheduler_admit(struct engine *engine, struct virtual_thread *thread) {
     thread->next_private = NULL;
     *engine->to_last_private = thread;
     engine->to_last_private = &thread->next_private;
     engine->complications++;
+    set_pace(engine);
 }
 
 static struct virtual_thread *take_private(struct engine *engine) {
@@ -34,6 +42,9 @@ static struct virtual_thread *take_private(struct engine *engine) {
     engine->complications--;
     thread->view.busy = false;
     enable(engine, thread);
+    if (!engine->stepped->view.enabled)
+        engine->stepped = thread;
+    set_pace(engine);
     return thread;
 }
 
@@ -89,10 +100,8 @@ static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_threa
     engine->stepped = thread;
     if (op == OP_TAKE && !shared_is_open(object))
         return;
-    uint64_t mark =
-        (object->id + object->history) * 0x9e3779b97f4a7c15U + thread->view.base.id + op;
-    mark = (mark ^ mark >> 32) * 0xbf58476d1ce4e5b9U;
-    engine->view.order += mark ^ mark >> 29;
+    uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
+    engine->view.order += mark ^ mark >> 32;
     if (!(commuting >> op & 1))
         object->history = (uint16_t)(mark >> 48);
 }
@@ -113,6 +122,7 @@ static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
                                       : ask_chooser(engine);
     if (next)
         count_step(engine, next, next->view.object, next->view.op);
+    set_pace(engine);
     return next;
 }
 
@@ -206,6 +216,7 @@ void virtual_end(struct thread *thread, struct shared *object) {
         else if (!waiter->timed_out)
             disable(engine, waiter);
     }
+    set_pace(engine);
 }
 
 /* Declares the operation and returns when it is its turn. An ungated one has deadline -1. */
@@ -257,8 +268,7 @@ static ALWAYS_INLINE void begin(struct thread *thread, struct shared *object, en
                                 sl_time deadline) {
     struct virtual_thread *self = virtual_thread_of(thread);
     struct engine *engine = self->engine;
-    if (LIKELY(engine->view.enabled_count + engine->complications == 1 &&
-               engine->view.steps < engine->settings.max_steps) &&
+    if (LIKELY(pace_is_unwatched(&engine->view.pace)) &&
         (deadline <= engine->view.now || shared_is_open(object)))
         count_step(engine, self, object, op);
     else if (UNLIKELY(engine->is_careful))

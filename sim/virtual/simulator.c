@@ -79,6 +79,7 @@ static COLD int add_record(struct engine *engine) {
     thread->engine = engine;
     thread->view.index = engine->records;
     thread->view.base.heap = &engine->cache;
+    thread->view.base.pace = &engine->view.pace;
     thread->view.base.stacks = sl_seam_sanitized ? &thread->own_stacks : &engine->task_stacks;
     engine->view.threads[engine->records++] = &thread->view;
     return SL_OK;
@@ -223,9 +224,10 @@ static int open_run(struct engine *engine, const struct program *program) {
         engine->backend_without_clock.now = virtual_now_from_chooser;
         main->view.base.backend = &engine->backend_without_clock;
     }
-    status = sl_seam_open(&main->view.base, program,
-                          (chooser->injects_cancels ? HOOK_INJECT_CANCELS : 0) |
-                              (sl_seam_sanitized ? HOOK_HIDE_OWN_WORK : 0));
+    status =
+        sl_seam_open(&main->view.base, program,
+                     HOOK_ONE_OS_THREAD | (chooser->injects_cancels ? HOOK_INJECT_CANCELS : 0) |
+                         (sl_seam_sanitized ? HOOK_HIDE_OWN_WORK : 0));
     if (status == SL_OK) {
         engine->stepped = main;
         admit(engine, main, 0);

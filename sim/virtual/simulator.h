@@ -41,7 +41,10 @@ struct simulator {
     uint32_t enabled_count;
     struct sim_thread *current; /* for pick_thread, the one that took the last step */
     sl_time now;
-    uint64_t steps;
+    union {
+        uint64_t steps;
+        struct step_counter pace; /* starts with them */
+    };
     uint64_t order; /* a hash of the order in which each object saw its conflicting operations */
     struct decision *decisions; /* of this run so far; safe to read from a crash handler */
     size_t decision_count;
