@@ -197,6 +197,7 @@ int sl_future_result(sl_future *future, sl_duration limit, sl_value *out) {
         return SL_EWOULDDEADLOCK;
     }
     status = SL_ETIMEOUT;
+    thread->blocked_from = __builtin_return_address(0);
     future_retain(thread, future);
     if (thread_block(thread, &future->shared, OP_FUTURE_WAIT, deadline_in(thread, limit),
                      SL_WAIT_RESULT, future->shared.id)) {

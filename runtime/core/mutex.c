@@ -20,6 +20,7 @@ int sl_mutex_lock(sl_mutex *mutex) {
     if (status != SL_OK)
         return status;
     struct sync *sync = &mutex->sync;
+    thread->blocked_from = __builtin_return_address(0);
     sync_retain(thread, sync);
     if (thread_block(thread, &sync->shared, OP_LOCK, SL_FOREVER, SL_WAIT_MUTEX, sync->shared.id)) {
         shared_set_open(&sync->shared, false);

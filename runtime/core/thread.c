@@ -39,6 +39,7 @@ void thread_reset(struct thread *thread, const struct thread_plan *plan) {
     thread->doomed_values = NULL;
     thread->destroying = false;
     thread->locals = NULL;
+    thread->blocked_from = NULL;
 }
 
 void sl_seam_thread_init(struct thread *thread, const struct thread *creator,

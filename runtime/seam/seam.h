@@ -137,6 +137,8 @@ struct thread {
     sl_time io_deadline;  /* while `io` is set, the loop wakes by then */
     struct shared *inbox; /* of its loop */
 
+    const void *blocked_from; /* the caller of the latest sl_mutex_lock or sl_future_result */
+
     /* The rest is the core's alone. */
     void (*body)(struct thread *thread, void *arg);
     void *body_arg;
