@@ -16,10 +16,6 @@ bool future_set_name(struct thread *thread, sl_future *future, const char *name)
     return future->name != NULL;
 }
 
-static bool result_matters(int status, sl_value value) {
-    return status == SL_OK ? value.number != 0 || value.owner : status != SL_ECANCELED;
-}
-
 static COLD void report_unhandled_error(struct thread *thread, const char *name, int status) {
     const sl_run_options *options = &thread->runtime->options;
     if (!options->on_unhandled_error) {
@@ -42,9 +38,13 @@ static COLD void report_unreceived(struct thread *thread, sl_future *future) {
         report_unhandled_error(thread, name, future->status);
 }
 
+static bool is_unreceived(const sl_future *future) {
+    return !atomic_load_explicit(&future->received, memory_order_relaxed) && !future->origin &&
+           result_matters(future->status, future->value);
+}
+
 void future_let_go_of_result(struct thread *thread, sl_future *future) {
-    if (!atomic_load_explicit(&future->received, memory_order_relaxed) && !future->origin &&
-        result_matters(future->status, future->value))
+    if (is_unreceived(future))
         report_unreceived(thread, future);
     if (UNLIKELY(future->value.owner)) {
         struct sl_owner *owner = future->value.owner;
@@ -59,27 +59,30 @@ void future_discard(struct thread *thread, sl_future *future) {
     heap_free(thread->heap, &future->block);
 }
 
-static COLD void pass_release_point(struct thread *thread, sl_future *future) {
+void future_pass_release_point(struct thread *thread, sl_future *future) {
     shared_begin(thread, &future->shared, OP_RELEASE);
     shared_end(thread, &future->shared);
 }
 
-static ALWAYS_INLINE void release(struct thread *thread, sl_future *future, uint64_t amount) {
-    do {
-        if (UNLIKELY(future_has_ended(future) && future->value.owner))
-            pass_release_point(thread, future);
-        if (!count_down(thread, &future->references, amount))
-            return;
-        sl_future *origin = future->origin;
-        future_let_go_of_result(thread, future);
-        future_discard(thread, future);
-        future = origin;
-        amount = REFERENCE;
-    } while (future);
+static NEVER_INLINE void destroy_with_result(struct thread *thread, sl_future *future) {
+    sl_future *origin = future->origin;
+    future_let_go_of_result(thread, future);
+    future_discard(thread, future);
+    if (!origin)
+        return;
+    if (UNLIKELY(origin->value.owner))
+        future_pass_release_point(thread, origin);
+    if (count_down(thread, &origin->references, REFERENCE)) {
+        future_let_go_of_result(thread, origin);
+        future_discard(thread, origin);
+    }
 }
 
-void future_release(struct thread *thread, sl_future *future) {
-    release(thread, future, REFERENCE);
+void future_destroy(struct thread *thread, sl_future *future) {
+    if (future->origin || future->value.owner || is_unreceived(future))
+        destroy_with_result(thread, future);
+    else
+        future_discard(thread, future);
 }
 
 sl_future *sl_future_retain(sl_future *future) {
@@ -104,33 +107,20 @@ void sl_future_release(sl_future *future) {
         return;
     if (!future_has_ended(future)) {
         if (future_is_shared(future))
-            pass_release_point(thread, future); /* a value with a destructor may yet come */
+            future_pass_release_point(thread, future); /* a value with a destructor may yet come */
         else if (is_about_to_be_forgotten(thread, future))
             future_end_on_loop(thread, future, SL_ECANCELED, sl_number(0), NULL);
     }
-    release(thread, future, HANDLE);
-}
-
-static ALWAYS_INLINE void store_result(struct thread *thread, sl_future *future, int status,
-                                       sl_value value, sl_future *source) {
-    future->status = status;
-    future->value = value;
-    if (source && result_matters(status, value)) {
-        future->origin = source->origin ? source->origin : source;
-        future_retain(thread, future->origin);
-    }
-    atomic_store_explicit(&future->shared.open, true, memory_order_release);
-    EMIT(thread, SL_TRACE_ENDED, .object = future->shared.id, .status = status,
-         .number = value_as_told(value), .other = source ? source->shared.id : 0);
+    future_give_up(thread, future, HANDLE);
 }
 
 void future_end_on_loop(struct thread *thread, sl_future *future, int status, sl_value value,
                         sl_future *source) {
-    store_result(thread, future, status, value, source);
-    list_splice(&future->loop->ready, &future->callbacks);
-    if (future->type != FUTURE_WRAPPER) {
-        list_remove(&future->in_loop);
-        release(thread, future, REFERENCE);
+    if (future->type == FUTURE_WRAPPER) {
+        future_store_result(thread, future, status, value, source);
+        list_splice(&thread->loop->ready, &future->callbacks);
+    } else {
+        future_end_listed(thread, future, status, value, source);
     }
 }
 
@@ -156,7 +146,7 @@ static void conclude_shared(struct thread *thread, sl_future *future, int status
     struct link callbacks;
     list_init(&callbacks);
     list_splice(&callbacks, &future->callbacks);
-    store_result(thread, future, status, value, source);
+    future_store_result(thread, future, status, value, source);
     shared_end(thread, &future->shared);
     dispatch(thread, &callbacks);
 }

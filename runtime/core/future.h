@@ -113,15 +113,55 @@ static inline void future_retain(const struct thread *thread, sl_future *future)
     count_up(thread, &future->references, REFERENCE);
 }
 
+COLD void future_pass_release_point(struct thread *thread, sl_future *future);
+void future_destroy(struct thread *thread, sl_future *future);
+
+static ALWAYS_INLINE void future_give_up(struct thread *thread, sl_future *future,
+                                         uint64_t amount) {
+    if (future_has_ended(future) && UNLIKELY(future->value.owner))
+        future_pass_release_point(thread, future);
+    if (count_down(thread, &future->references, amount))
+        future_destroy(thread, future);
+}
+
 /* Never inside a bracket: it may be a choice point. */
-void future_release(struct thread *thread, sl_future *future);
+static ALWAYS_INLINE void future_release(struct thread *thread, sl_future *future) {
+    future_give_up(thread, future, REFERENCE);
+}
+
 /* Frees one that nobody else has seen. */
 void future_discard(struct thread *thread, sl_future *future);
 /* Tells of a result that nobody received, and drops it. */
 void future_let_go_of_result(struct thread *thread, sl_future *future);
 
-/* These three take `value`. `source` is the future that the result came from, or NULL. */
-/* A pending future of this thread's loop. It may be freed. */
+static inline bool result_matters(int status, sl_value value) {
+    return status == SL_OK ? value.number != 0 || value.owner : status != SL_ECANCELED;
+}
+
+/* All that end a future take `value`. `source` is the future that the result came from, or NULL. */
+static ALWAYS_INLINE void future_store_result(struct thread *thread, sl_future *future, int status,
+                                              sl_value value, sl_future *source) {
+    future->status = status;
+    future->value = value;
+    if (source && result_matters(status, value)) {
+        future->origin = source->origin ? source->origin : source;
+        future_retain(thread, future->origin);
+    }
+    atomic_store_explicit(&future->shared.open, true, memory_order_release);
+    EMIT(thread, SL_TRACE_ENDED, .object = future->shared.id, .status = status,
+         .number = value_as_told(value), .other = source ? source->shared.id : 0);
+}
+
+/* A pending future on one of this loop's lists. It may be freed. */
+static ALWAYS_INLINE void future_end_listed(struct thread *thread, sl_future *future, int status,
+                                            sl_value value, sl_future *source) {
+    future_store_result(thread, future, status, value, source);
+    list_splice(&thread->loop->ready, &future->callbacks);
+    list_remove(&future->in_loop);
+    future_release(thread, future);
+}
+
+/* The same, or a wrapper. */
 void future_end_on_loop(struct thread *thread, sl_future *future, int status, sl_value value,
                         sl_future *source);
 /* False if it had ended already. */

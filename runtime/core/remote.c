@@ -2,17 +2,17 @@
  * so nothing can fail on the far side. */
 #include "core/task.h"
 
-static void enrol_remote(struct thread *thread, struct task *task) {
+static ALWAYS_INLINE void enrol_remote(struct thread *thread, struct task *task) {
     task_enrol(thread, task);
-    if (!thread->loop->closing)
+    if (LIKELY(!thread->loop->closing))
         return;
     emit_edge_case(thread, SL_EDGE_SUBMISSION_CANCELLED_BY_SHUTDOWN, task_id(task));
     cancel_wave_begin(thread->loop);
     task_cancel(thread, task, SL_CAUSE_SHUTDOWN);
 }
 
-static bool post_task(struct thread *thread, struct task *task,
-                      void (*start)(struct thread *thread, struct job *job)) {
+static ALWAYS_INLINE bool post_task(struct thread *thread, struct task *task,
+                                    void (*start)(struct thread *thread, struct job *job)) {
     task->step.run = start;
     return loop_post(thread, task->work.future.loop, &task->step, SL_POST_WORK, task_id(task));
 }

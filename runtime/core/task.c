@@ -1,61 +1,41 @@
 /* A task's life: made, started on a stack, ended. */
 #include "core/task.h"
 
-#include <string.h>
-
 #include "core/scope.h"
 
-static const sl_task_options default_options;
-
 static bool stack_class_for(size_t bytes, uint8_t *size_class) {
-    *size_class = bytes ? 0 : STACK_CLASS_OF_TASKS;
-    for (; *size_class < STACK_CLASSES; ++*size_class)
+    for (*size_class = 0; *size_class < STACK_CLASSES; ++*size_class)
         if (bytes <= (size_t)1 << (STACK_SMALLEST_SHIFT + *size_class))
             return true;
     return false;
 }
 
-int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
-             const sl_task_options *options, uint64_t references, struct task **out) {
-    uint8_t stack_class = STACK_CLASS_OF_TASKS;
-    if (!options)
-        options = &default_options;
-    if (UNLIKELY(!fn ||
-                 (options->stack_size && !stack_class_for(options->stack_size, &stack_class))))
-        return work_refuse(arg, options, SL_EINVAL);
-    struct task *task = future_new(thread, sizeof *task, FUTURE_TASK, loop, references);
-    if (UNLIKELY(!task))
-        return work_refuse(arg, options, SL_ENOMEM);
-    task->work.fn = fn;
-    task->work.arg = arg;
+int task_apply_options(struct thread *thread, struct task *task, const sl_task_options *options) {
+    int status = SL_OK;
     task->work.drop_arg = options->drop_arg;
-    memset(&task->wait, 0, offsetof(struct task, sleep) - offsetof(struct task, wait));
-    task->stack_class = stack_class;
     task->on_task = options->on_task;
-    if (options->name && !future_set_name(thread, &task->work.future, options->name)) {
+    if (options->stack_size && !stack_class_for(options->stack_size, &task->stack_class))
+        status = SL_EINVAL;
+    else if (options->name && !future_set_name(thread, &task->work.future, options->name))
+        status = SL_ENOMEM;
+    if (status != SL_OK)
         task_discard(thread, task);
-        return SL_ENOMEM;
-    }
-    *out = task;
-    return SL_OK;
+    return status;
 }
 
-void task_discard(struct thread *thread, struct task *task) {
-    work_drop_arg(thread, &task->work);
-    future_discard(thread, &task->work.future);
-}
-
-void task_enrol(struct thread *thread, struct task *task) {
+void task_announce(struct thread *thread, struct task *task) {
     sl_future *future = &task->work.future;
-    list_append(&future->loop->tasks, &future->in_loop);
-    task->step.run = NULL;
-    loop_schedule(future->loop, &task->step);
-    emit_made(thread, task_id(task), SL_OBJECT_TASK, future->name, future->loop->inbox.id);
+    emit_made(thread, task_id(task), SL_OBJECT_TASK, future->name, thread->id);
     if (task->on_task) {
         struct user_call call = user_call_begin(thread);
         task->on_task(task->work.arg, future);
         user_call_end(thread, call);
     }
+}
+
+void task_discard(struct thread *thread, struct task *task) {
+    work_drop_arg(thread, &task->work);
+    future_discard(thread, &task->work.future);
 }
 
 int sl_spawn(sl_task_fn fn, void *arg, const sl_task_options *options, sl_future **out) {
@@ -79,12 +59,13 @@ sl_future *sl_task_current(void) {
     return thread && thread->task ? &thread->task->work.future : NULL;
 }
 
-static void end(struct thread *thread, struct task *task, int status, sl_value value) {
+static ALWAYS_INLINE void end(struct thread *thread, struct task *task, int status,
+                              sl_value value) {
     if (task->work.drop_arg)
         work_drop_arg(thread, &task->work);
-    if (task->doomed)
+    if (UNLIKELY(task->doomed))
         thread->loop->doomed_tasks--;
-    future_end_on_loop(thread, &task->work.future, status, value, NULL);
+    future_end_listed(thread, &task->work.future, status, value, NULL);
 }
 
 static COLD void tell_of_cancels_outlived(struct thread *thread, struct task *task) {
@@ -94,7 +75,7 @@ static COLD void tell_of_cancels_outlived(struct thread *thread, struct task *ta
         EMIT(thread, SL_TRACE_CANCEL_SWALLOWED, .object = task_id(task));
 }
 
-static void task_main(struct fiber *from, struct fiber *self) {
+void task_main(struct fiber *from, struct fiber *self) {
     fiber_entered(from, self);
     struct task *task = CONTAINER_OF(self, struct task, fiber);
     struct thread *thread = sl_seam_current;
@@ -115,21 +96,11 @@ static void task_main(struct fiber *from, struct fiber *self) {
     fiber_switch(self, &thread->home, SWITCH_LAST);
 }
 
-bool task_start(struct thread *thread, struct task *task) {
-    struct stack *stack = NULL;
-    int status = SL_ECANCELED;
-    if (UNLIKELY(task->pending_requests))
+void task_fail_to_start(struct thread *thread, struct task *task, int status) {
+    if (status == SL_ECANCELED)
         emit_edge_case(thread, SL_EDGE_CANCEL_BEFORE_START, task_id(task));
-    else
-        status = stack_take(thread->stacks, task->stack_class, &stack);
-    if (UNLIKELY(status != SL_OK)) {
-        task_deliver(thread, task);
-        end(thread, task, status, sl_number(0));
-        return false;
-    }
-    task->started = true;
-    fiber_prepare(&task->fiber, stack, task_main);
-    return true;
+    task_deliver(thread, task);
+    end(thread, task, status, sl_number(0));
 }
 
 void task_finish(struct thread *thread, struct task *task) {

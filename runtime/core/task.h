@@ -2,6 +2,8 @@
 #ifndef SUBLOOP_CORE_TASK_H
 #define SUBLOOP_CORE_TASK_H
 
+#include <string.h>
+
 #include "core/future.h"
 
 /* A cancel request. Deliveries are numbered, so a scope can tell which came after its entry. */
@@ -58,16 +60,60 @@ static inline sl_id task_id(const struct task *task) {
     return task->work.future.shared.id;
 }
 
-/* A task of `loop` that is not yet on it. If this fails, `arg` has been dropped. */
-int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
-             const sl_task_options *options, uint64_t references, struct task **out);
-/* On its loop: the task starts in the next iteration. The loop takes one of its references. */
-void task_enrol(struct thread *thread, struct task *task);
+/* If this fails, the task has been discarded. */
+int task_apply_options(struct thread *thread, struct task *task, const sl_task_options *options);
 /* Frees one that was never enrolled. */
 void task_discard(struct thread *thread, struct task *task);
 
-/* For the loop. False if the task has ended without starting. */
-bool task_start(struct thread *thread, struct task *task);
+/* A task of `loop` that is not yet on it. If this fails, `arg` has been dropped. */
+static ALWAYS_INLINE int task_new(struct thread *thread, sl_loop *loop, sl_task_fn fn, void *arg,
+                                  const sl_task_options *options, uint64_t references,
+                                  struct task **out) {
+    struct task *task = fn ? future_new(thread, sizeof *task, FUTURE_TASK, loop, references) : NULL;
+    if (UNLIKELY(!task)) {
+        work_refuse(arg, options, SL_OK);
+        return fn ? SL_ENOMEM : SL_EINVAL;
+    }
+    task->work.fn = fn;
+    task->work.arg = arg;
+    task->work.drop_arg = NULL;
+    task->on_task = NULL;
+    memset(&task->wait, 0, offsetof(struct task, sleep) - offsetof(struct task, wait));
+    task->stack_class = STACK_CLASS_OF_TASKS;
+    *out = task;
+    return options ? task_apply_options(thread, task, options) : SL_OK;
+}
+
+void task_announce(struct thread *thread, struct task *task);
+
+/* On its loop: the task starts in the next iteration. The loop takes one of its references. */
+static ALWAYS_INLINE void task_enrol(struct thread *thread, struct task *task) {
+    sl_loop *loop = thread->loop;
+    list_append(&loop->tasks, &task->work.future.in_loop);
+    task->step.run = NULL;
+    loop_schedule(loop, &task->step);
+    if (UNLIKELY(task->on_task || thread_traces(thread, SL_TRACE_MADE)))
+        task_announce(thread, task);
+}
+
+void task_main(struct fiber *from, struct fiber *self);
+COLD void task_fail_to_start(struct thread *thread, struct task *task, int status);
+
+/* These two are for the loop. False if the task has ended without starting. */
+static ALWAYS_INLINE bool task_start(struct thread *thread, struct task *task) {
+    struct stack *stack = NULL;
+    int status = UNLIKELY(task->pending_requests)
+                     ? SL_ECANCELED
+                     : stack_take(thread->stacks, task->stack_class, &stack);
+    if (UNLIKELY(status != SL_OK)) {
+        task_fail_to_start(thread, task, status);
+        return false;
+    }
+    task->started = true;
+    fiber_prepare(&task->fiber, stack, task_main);
+    return true;
+}
+
 void task_finish(struct thread *thread, struct task *task);
 
 /* Finds the calling task, for a call that may suspend. */

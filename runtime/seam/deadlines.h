@@ -46,7 +46,7 @@ static inline void deadline_rise(struct deadline *entries, size_t at, struct dea
 }
 
 static inline size_t deadline_earlier(const struct deadline *entries, size_t a, size_t b) {
-    return a + (b - a) * deadline_is_before(&entries[b], &entries[a]);
+    return a + ((b - a) & -(size_t)deadline_is_before(&entries[b], &entries[a]));
 }
 
 static inline sl_time deadlines_first(const struct deadlines *heap) {

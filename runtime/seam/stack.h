@@ -4,6 +4,8 @@
 
 #include <subloop.h>
 
+#include "seam/compiler.h"
+
 enum {
     STACK_SMALLEST_SHIFT = 14,
     STACK_CLASSES = 17, /* the powers of two from 16 KiB to 1 GiB */
@@ -51,7 +53,7 @@ struct stack_trimmer {
 bool stacks_trim(struct stack_pool *pool, struct stack_trimmer *trimmer);
 
 static inline int stack_take(struct stack_pool *pool, unsigned size_class, struct stack **out) {
-    if (!pool->idle[size_class]) {
+    if (UNLIKELY(!pool->idle[size_class])) {
         int status = sl_seam_stacks_grow(pool, size_class);
         if (status != SL_OK)
             return status;
@@ -59,8 +61,11 @@ static inline int stack_take(struct stack_pool *pool, unsigned size_class, struc
     struct stack *stack = pool->idle[size_class];
     pool->idle[size_class] = stack->next_idle;
     pool->in_use++;
-    pool->resident += !stack->resident;
-    stack->in_use = stack->resident = true;
+    stack->in_use = true;
+    if (UNLIKELY(!stack->resident)) {
+        stack->resident = true;
+        pool->resident++;
+    }
     *out = stack;
     return SL_OK;
 }

@@ -37,7 +37,7 @@ struct engine {
     struct chooser *chooser;
     struct sim_settings settings;
     bool sees_every_step;
-    bool is_careful; /* there is jitter, or a sanitizer */
+    bool is_careful; /* there is jitter, a sanitizer or a recorded clock */
     int halted;
     struct fiber outside; /* the caller of simulator_run */
     int *error_number;

@@ -2,8 +2,10 @@
 #include "util/memory.h"
 #include "virtual/engine.h"
 
+#define UNGATED (-1) /* in place of a deadline */
+
 static void enable(struct engine *engine, struct virtual_thread *thread) {
-    if (thread->view.enabled)
+    if (UNLIKELY(thread->view.enabled))
         return;
     thread->view.enabled = true;
     thread->enabled_at = engine->view.enabled_count++;
@@ -11,7 +13,7 @@ static void enable(struct engine *engine, struct virtual_thread *thread) {
 }
 
 static void disable(struct engine *engine, struct virtual_thread *thread) {
-    if (!thread->view.enabled)
+    if (UNLIKELY(!thread->view.enabled))
         return;
     struct sim_thread *last = engine->view.enabled[--engine->view.enabled_count];
     thread->view.enabled = false;
@@ -92,22 +94,24 @@ static struct virtual_thread *ask_chooser(struct engine *engine) {
     return virtual_thread_of(&picked->base);
 }
 
+/* Takes need no place in the order: each post tells whether the one before it had been taken. */
 static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_thread *thread,
                                      struct shared *object, enum op op) {
     const unsigned commuting = 1U << OP_VAR_READ | 1U << OP_FUTURE_READ | 1U << OP_FUTURE_WAIT |
                                1U << OP_JOIN | 1U << OP_SPAWN | 1U << OP_EXIT | 1U << OP_RELEASE;
     engine->view.steps++;
     engine->stepped = thread;
-    if (op == OP_TAKE && !shared_is_open(object))
+    if (op == OP_TAKE)
         return;
     uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
+    if (op == OP_POST && shared_is_open(object))
+        mark = ~mark;
     engine->view.order += mark ^ mark >> 32;
     if (!(commuting >> op & 1))
         object->history = (uint16_t)(mark >> 48);
 }
 
-/* The thread to run next; NULL when the run is over. */
-static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
+static NEVER_INLINE struct virtual_thread *pick_with_care(struct engine *engine) {
     struct simulator *view = &engine->view;
     if (!engine->first_private && !view->enabled_count && !move_clock(engine))
         return NULL;
@@ -123,6 +127,18 @@ static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
     if (next)
         count_step(engine, next, next->view.object, next->view.op);
     set_pace(engine);
+    return next;
+}
+
+/* The thread to run next; NULL when the run is over. */
+static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
+    if (engine->view.enabled_count != 1 || engine->complications ||
+        UNLIKELY(engine->view.steps >= engine->settings.max_steps))
+        return pick_with_care(engine);
+    struct virtual_thread *next = virtual_thread_of(&engine->view.enabled[0]->base);
+    atomic_store_explicit(&engine->view.pace.unwatched_until, engine->settings.max_steps,
+                          memory_order_relaxed);
+    count_step(engine, next, next->view.object, next->view.op);
     return next;
 }
 
@@ -168,12 +184,17 @@ int64_t virtual_choose(struct thread *thread, const struct choice *choice) {
     return answer;
 }
 
+static NEVER_INLINE void sleep_until(struct engine *engine, struct virtual_thread *self,
+                                     sl_time deadline) {
+    deadlines_add(&engine->sleepers, &self->sleep, deadline);
+}
+
 static void hold(struct engine *engine, struct virtual_thread *self, sl_duration duration) {
     self->view.busy = true;
     self->view.gated = false;
     self->view.deadline = time_after(engine->view.now, duration);
     if (self->view.deadline != SL_FOREVER)
-        deadlines_add(&engine->sleepers, &self->sleep, self->view.deadline);
+        sleep_until(engine, self, self->view.deadline);
     disable(engine, self);
     give_way(engine, self);
 }
@@ -191,20 +212,24 @@ void virtual_busy(struct thread *thread, sl_duration duration, bool modelled) {
 static void join_waiters(struct virtual_thread *self, struct shared *object) {
     self->next_waiter = object->waiters;
     self->previous_waiter = NULL;
-    if (self->next_waiter)
+    if (UNLIKELY(self->next_waiter))
         self->next_waiter->previous_waiter = self;
     object->waiters = self;
     atomic_store_explicit(&object->guard, 1, memory_order_relaxed);
 }
 
 static void leave_waiters(struct virtual_thread *self, struct shared *object) {
+    if (LIKELY(!self->next_waiter && !self->previous_waiter)) {
+        object->waiters = NULL;
+        atomic_store_explicit(&object->guard, 0, memory_order_relaxed);
+        return;
+    }
     if (self->next_waiter)
         self->next_waiter->previous_waiter = self->previous_waiter;
     if (self->previous_waiter)
         self->previous_waiter->next_waiter = self->next_waiter;
     else
         object->waiters = self->next_waiter;
-    atomic_store_explicit(&object->guard, object->waiters != NULL, memory_order_relaxed);
 }
 
 void virtual_end(struct thread *thread, struct shared *object) {
@@ -219,34 +244,52 @@ void virtual_end(struct thread *thread, struct shared *object) {
     set_pace(engine);
 }
 
-/* Declares the operation and returns when it is its turn. An ungated one has deadline -1. */
-static NEVER_INLINE void take_turn(struct virtual_thread *self, struct shared *object, enum op op,
-                                   sl_time deadline) {
-    struct engine *engine = self->engine;
+static ALWAYS_INLINE void declare(struct virtual_thread *self, struct shared *object, enum op op,
+                                  sl_time deadline) {
     self->view.op = op;
     self->view.object = object;
-    self->view.gated = deadline >= 0;
-    self->view.deadline = deadline >= 0 ? deadline : SL_FOREVER;
-    bool may_wait =
-        deadline > engine->view.now && (deadline == SL_FOREVER || !engine->chooser->read_clock);
-    if (may_wait) {
-        self->timed_out = false;
-        join_waiters(self, object);
-        if (deadline != SL_FOREVER)
-            deadlines_add(&engine->sleepers, &self->sleep, deadline);
-        if (!shared_is_open(object))
-            disable(engine, self);
-    }
+    self->view.gated = deadline != UNGATED;
+    self->view.deadline = deadline != UNGATED ? deadline : SL_FOREVER;
+}
+
+/* These two return when it is the operation's turn, and whether the object is then open. This one
+ * is for an operation that nothing can hold back. */
+static NEVER_INLINE bool compete(struct virtual_thread *self, struct shared *object, enum op op,
+                                 sl_time deadline) {
+    declare(self, object, op, deadline);
+    give_way(self->engine, self);
+    return shared_is_open(self->view.object);
+}
+
+static NEVER_INLINE bool wait_at_gate(struct virtual_thread *self, struct shared *object,
+                                      enum op op, sl_time deadline) {
+    struct engine *engine = self->engine;
+    declare(self, object, op, deadline);
+    self->timed_out = false;
+    join_waiters(self, object);
+    if (deadline != SL_FOREVER)
+        sleep_until(engine, self, deadline);
+    if (LIKELY(!shared_is_open(object)))
+        disable(engine, self);
     give_way(engine, self);
-    if (may_wait) {
-        leave_waiters(self, object);
-        if (self->sleep)
-            deadlines_remove(&self->engine->sleepers, &self->sleep);
-    }
+    object = self->view.object;
+    leave_waiters(self, object);
+    if (self->sleep)
+        deadlines_remove(&self->engine->sleepers, &self->sleep);
+    return shared_is_open(object);
+}
+
+static void take_turn(struct virtual_thread *self, struct shared *object, enum op op,
+                      sl_time deadline) {
+    const struct engine *engine = self->engine;
+    if (deadline > engine->view.now && (deadline == SL_FOREVER || !engine->chooser->read_clock))
+        wait_at_gate(self, object, op, deadline);
+    else
+        compete(self, object, op, deadline);
 }
 
 /* With jitter a thread is held up when it could go on, so one that has to wait does that first. */
-static COLD void take_turn_carefully(struct virtual_thread *self, struct shared *object, enum op op,
+static COLD bool take_turn_carefully(struct virtual_thread *self, struct shared *object, enum op op,
                                      sl_time deadline) {
     struct engine *engine = self->engine;
     bool waits = deadline > engine->view.now && !shared_is_open(object);
@@ -260,31 +303,35 @@ static COLD void take_turn_carefully(struct virtual_thread *self, struct shared 
     if (delay || !waits)
         take_turn(self, object, op, deadline);
     unhide_own_work();
-    if (sl_seam_sanitized && (deadline < 0 || shared_is_open(object)))
+    if (sl_seam_sanitized && (deadline == UNGATED || shared_is_open(object)))
         sl_seam_sanitize_bracket(object, op);
-}
-
-static ALWAYS_INLINE void begin(struct thread *thread, struct shared *object, enum op op,
-                                sl_time deadline) {
-    struct virtual_thread *self = virtual_thread_of(thread);
-    struct engine *engine = self->engine;
-    if (LIKELY(pace_is_unwatched(&engine->view.pace)) &&
-        (deadline <= engine->view.now || shared_is_open(object)))
-        count_step(engine, self, object, op);
-    else if (UNLIKELY(engine->is_careful))
-        take_turn_carefully(self, object, op, deadline);
-    else
-        take_turn(self, object, op, deadline);
+    return shared_is_open(object);
 }
 
 void virtual_begin(struct thread *thread, struct shared *object, enum op op) {
-    begin(thread, object, op, -1);
+    struct virtual_thread *self = virtual_thread_of(thread);
+    struct engine *engine = self->engine;
+    if (pace_is_unwatched(&engine->view.pace))
+        count_step(engine, self, object, op);
+    else if (UNLIKELY(engine->is_careful))
+        take_turn_carefully(self, object, op, UNGATED);
+    else
+        compete(self, object, op, UNGATED);
 }
 
 bool virtual_begin_when_open(struct thread *thread, struct shared *object, enum op op,
                              sl_time deadline) {
-    begin(thread, object, op, deadline);
-    return shared_is_open(object);
+    struct virtual_thread *self = virtual_thread_of(thread);
+    struct engine *engine = self->engine;
+    bool is_open = shared_is_open(object);
+    bool is_due = deadline <= engine->view.now;
+    if ((is_open || is_due) && pace_is_unwatched(&engine->view.pace)) {
+        count_step(engine, self, object, op);
+        return is_open;
+    }
+    if (UNLIKELY(engine->is_careful))
+        return take_turn_carefully(self, object, op, deadline);
+    return is_due ? compete(self, object, op, deadline) : wait_at_gate(self, object, op, deadline);
 }
 
 sl_time virtual_stamp(struct thread *thread) {

@@ -210,7 +210,7 @@ static int open_run(struct engine *engine, const struct program *program) {
     if (chooser->run_begins)
         chooser->run_begins(chooser, &engine->view);
     engine->sees_every_step = chooser->sees_every_step || chooser->read_clock;
-    engine->is_careful = engine->settings.jitter || sl_seam_sanitized;
+    engine->is_careful = engine->settings.jitter || sl_seam_sanitized || chooser->read_clock;
     engine->complications = engine->sees_every_step || engine->is_careful;
     if (chooser->observer.kinds) {
         observed = *program;
