@@ -1,0 +1,60 @@
+/* How a fuzzed run picks its threads. */
+#ifndef SUBLOOP_SEARCH_ORDER_H
+#define SUBLOOP_SEARCH_ORDER_H
+
+#include "search/fuzzer.h"
+#include "search/sites.h"
+
+enum {
+    MAX_CHANGE_POINTS = 4,
+    MAX_HOLDS = 3
+};
+
+/* Keeps threads waiting at a site, so that their operation sees later ones, or is not seen. */
+struct hold {
+    uint32_t shape;
+    sl_id object;         /* 0 for any */
+    uint32_t first, last; /* the arrivals that are held, from 0 */
+    uint32_t arrivals;
+    uint32_t conflicts; /* a held thread runs straight after this many; 0 waits for as long as any
+                           other thread can run */
+};
+
+/* Starts zeroed. */
+struct order {
+    struct sim_thread *(*pick)(struct order *order, const struct simulator *sim);
+    uint64_t random;
+    /* After this many steps every pick is uniform, so that a loop that spins on another thread
+     * ends about as soon as it would under a fair scheduler. */
+    uint64_t patience;
+    uint64_t picks;
+
+    struct ranked_thread *threads;
+    uint32_t threads_met;
+    size_t thread_capacity;
+
+    uint64_t change_points[MAX_CHANGE_POINTS]; /* among the picks; the earliest is last */
+    uint32_t change_count;
+    struct hold holds[MAX_HOLDS];
+    uint32_t hold_count;
+
+    /* What the block has learnt. */
+    uint64_t usual_picks;
+    struct sites sites;
+};
+
+void order_free(struct order *order);
+void order_forget(struct order *order);
+/* Returns whether the strategy must see every step. `strategy` is not the portfolio. */
+bool order_begin_run(struct order *order, enum strategy strategy, uint64_t seed);
+void order_end_run(struct order *order, const struct simulator *sim);
+
+struct sim_thread *order_pick_uniformly(struct order *order, const struct simulator *sim);
+
+static inline struct sim_thread *order_pick(struct order *order, const struct simulator *sim) {
+    order->picks += sim->enabled_count > 1;
+    return sim->steps < order->patience ? order->pick(order, sim)
+                                        : order_pick_uniformly(order, sim);
+}
+
+#endif

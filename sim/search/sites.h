@@ -1,0 +1,54 @@
+/* Where the subject's threads race, learnt from earlier runs.
+ *
+ * No source location is known for an operation, so its `shape` stands in: the kinds of it and of
+ * the three before it on its thread. A hundred threads that run the same code share their sites. */
+#ifndef SUBLOOP_SEARCH_SITES_H
+#define SUBLOOP_SEARCH_SITES_H
+
+#include "check/id_table.h"
+#include "search/access.h"
+
+enum {
+    SITE_OBJECTS = 8,
+    MAX_SITES = 128
+};
+
+static inline uint32_t shape_after(uint32_t shape, enum op op) {
+    _Static_assert(OP_KINDS < 32, "an operation takes five bits");
+    return (shape << 5 | (op + 1)) & 0xfffff;
+}
+
+struct site {
+    uint32_t shape;
+    uint32_t visits; /* in the latest run that was studied */
+    uint32_t tries;
+    uint32_t object_count; /* SITE_OBJECTS + 1 for more */
+    sl_id objects[SITE_OBJECTS];
+};
+
+/* Starts zeroed. */
+struct sites {
+    struct site all[MAX_SITES];
+    uint32_t count;
+
+    struct sighting *sightings; /* of the run that is being studied */
+    struct object_use *uses;
+    struct watched_thread *threads;
+    size_t sighting_count, sighting_capacity, use_capacity, thread_capacity;
+    uint32_t threads_met;
+    uint64_t rivals_until; /* step */
+    struct id_table site_numbers, object_numbers;
+};
+
+void sites_free(struct sites *sites);
+void sites_forget(struct sites *sites);
+
+/* To study a run, show it every step, then have it learn. */
+void sites_watch(struct sites *sites, const struct simulator *sim, const struct sim_thread *thread);
+void sites_learn(struct sites *sites);
+
+/* One of those that have been tried least, and one of its objects or 0 for all. There must be one.
+ */
+const struct site *sites_pick(struct sites *sites, uint64_t *random, sl_id *object);
+
+#endif
