@@ -74,6 +74,10 @@ void sl_seam_sanitize_thread_begins(const struct thread *thread) {
     declare(thread, NULL);
 }
 
+void sl_seam_sanitize_last_release(const struct shared *object) {
+    declare(object, NULL);
+}
+
 void sl_seam_sanitize_bracket(const struct shared *object, enum op op) {
     /* Posters learn nothing from each other or from a running loop, only from one that has gone. */
     const void *loop_gone = &object->waiters;
@@ -85,9 +89,6 @@ void sl_seam_sanitize_bracket(const struct shared *object, enum op op) {
         declare(object, loop_gone);
         break;
     case OP_JOIN:
-        declare(loop_gone, NULL);
-        declare(object, NULL);
-        break;
     case OP_TAKE:
     case OP_FUTURE_READ:
     case OP_FUTURE_WAIT:
@@ -98,6 +99,7 @@ void sl_seam_sanitize_bracket(const struct shared *object, enum op op) {
         break;
     case OP_UNLOCK:
     case OP_EXIT:
+    case OP_RELEASE:
         declare(NULL, object);
         break;
     case OP_CLOSE:

@@ -1,6 +1,7 @@
-/* What the simulator tells TSan, so that it finds races between simulated threads. A switch orders
- * nothing; these calls declare the orderings that the API promises, and no others. Call them only
- * while sl_seam_sanitized. seam/fiber.h declares the annotations of stacks and switches. */
+/* What the backends tell TSan, which cannot see into a library that was built without it. A switch
+ * between simulated threads orders nothing; these calls declare the orderings that the API
+ * promises, and no others. Call them only while sl_seam_sanitized. seam/fiber.h declares the
+ * annotations of stacks and switches. */
 #ifndef SUBLOOP_SANITIZE_SANITIZE_H
 #define SUBLOOP_SANITIZE_SANITIZE_H
 
@@ -15,9 +16,12 @@ SL_API void sl_seam_sanitize_run_ends(void);
 SL_API void sl_seam_sanitize_thread_made(const struct thread *thread);
 SL_API void sl_seam_sanitize_thread_begins(const struct thread *thread);
 
-/* Once the running thread is inside a bracket. No other thread runs until that ends, so this one
- * call declares both what the operation learns and what it publishes. */
+/* Once the running thread is inside a bracket. No other thread is inside one on that object, so
+ * this one call declares both what the operation learns and what it publishes. */
 SL_API void sl_seam_sanitize_bracket(const struct shared *object, enum op op);
+/* By whoever lets go of an object last, before a destructor runs. Only that thread learns from the
+ * earlier OP_RELEASEs: if each did, a count of references would hide races. */
+SL_API void sl_seam_sanitize_last_release(const struct shared *object);
 
 /* Around the simulator's own work on a simulated thread: choosers, observers, its tables and its
  * locks. TSan would otherwise see that through memcpy, malloc and pthread_mutex_lock. They nest,

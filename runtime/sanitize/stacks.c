@@ -51,8 +51,12 @@ UNINSTRUMENTED static void asan_switch(struct fiber *from, struct fiber *to, uns
         char *frame = __builtin_frame_address(0);
         asan_unpoison(frame, (size_t)(from->stack->high - frame));
     }
+    /* After a halt, destructors still read locals, so the fake stack lasts until it is abandoned.
+     */
+    bool frees_fake_stack = last && to->stack;
     os_stack.being_left = !from->stack;
-    asan_start_switch(last ? NULL : state_of(from), to->stack ? to->stack->low : os_stack.low,
+    asan_start_switch(frees_fake_stack ? NULL : state_of(from),
+                      to->stack ? to->stack->low : os_stack.low,
                       to->stack ? stack_bytes(to->stack) : os_stack.size);
     fiber_jump(from, to);
     asan_arrive(from);

@@ -78,8 +78,7 @@ static inline void sl_cmocka_run(const sl_test *test, const char *file, int line
     char summary[SL_CMOCKA_TEXT];
     sl_test_verdict verdict = sl_test_run(test, &result);
     (void)fflush(stdout);
-    if (verdict != SL_TEST_SKIPPED)
-        (void)fputs(result.text, stderr);
+    (void)fputs(result.text, stderr);
     (void)snprintf(summary, sizeof summary, "%s", result.summary);
     sl_test_result_free(&result);
     if (verdict == SL_TEST_SKIPPED)

@@ -45,11 +45,14 @@ typedef struct sl_test {
 
     const char *deny;   /* findings that fail a run too, such as "starved_timeout,lost_result" */
     const char *expect; /* findings that fail no run, and must each occur in some */
+    /* Marks that some run must meet, with commas between. Any other name given to sl_sometimes must
+     * be met too, but only if some run gets as far as that call. */
+    const char *sometimes;
 
     sl_duration jitter;   /* any thread may be held up by as much at any choice point */
     uint64_t max_steps;   /* past these two, a run is a livelock */
     sl_time max_time;     /* virtual */
-    sl_duration watchdog; /* real time after which one run counts as blocked or spinning: 10 s */
+    sl_duration watchdog; /* real time with no step, after which a run counts as hung: 10 s */
     unsigned workers;     /* executor threads: 4 */
     size_t stack_size;    /* of the main task */
 } sl_test;
@@ -66,6 +69,7 @@ typedef enum sl_test_verdict {
 typedef struct sl_test_result {
     uint64_t runs;
     uint64_t first_failure; /* the number of that run, from 1; or 0 */
+    bool complete;          /* it was explored, and no outcome can have been missed */
     char *findings;         /* the kinds found, such as "deadlock,lost_result"; or "" */
     char *text;    /* for people: the verdict and, of a failure, where, why and the story */
     char *summary; /* a few lines of that: what was found, the seed and how to replay it */
