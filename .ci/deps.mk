@@ -1,6 +1,6 @@
 # What the build, the tests and coverage need. .ci/run installs the heavier tools.
 PACKAGES := gcc libc6-dev pkg-config libuv1-dev libyaml-dev libjansson-dev libhttp-parser-dev \
-	libxml2-dev libcmocka-dev lcov
+	libxml2-dev liburiparser-dev libcmocka-dev lcov
 
 .PHONY: deps
 deps:

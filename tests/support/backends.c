@@ -83,6 +83,7 @@ static void run_once(const struct backend_test *test, unsigned number) {
     if (test->after)
         test->after();
     check_story_at(test->story ? test->story : "", test->file, test->line);
+    check_tokens_at(test->file, test->line);
 
     char where[48];
     snprintf(where, sizeof where, simulated ? "simulated, seed %u" : "real threads, run %u",

@@ -11,12 +11,14 @@
  *     }
  *
  * The body is the main task, and asserts with support/checks.h. A handle that is never released
- * fails the test. An error that nobody received is told as "unhandled:NAME:STATUS". */
+ * fails the test, as does a token that is not dropped once. An error that nobody received is told
+ * as "unhandled:NAME:STATUS". */
 #ifndef SUBLOOP_TESTS_BACKENDS_H
 #define SUBLOOP_TESTS_BACKENDS_H
 
 #include "support/checks.h"
 #include "support/support.h"
+#include "support/tokens.h"
 
 /* A zeroed field gives the default. */
 struct backend_test {

@@ -22,6 +22,12 @@ static char *close_capture(int capture) {
     return text;
 }
 
+int wait_for_status(pid_t child) {
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 struct ran run_argv(const char *const *argv) {
     int out = open_capture(), err = open_capture();
     posix_spawn_file_actions_t actions;
@@ -35,13 +41,8 @@ struct ran run_argv(const char *const *argv) {
     if (error)
         fail_test_at(formatted("cannot run %s: %s", argv[0], strerror(error)), __FILE__, __LINE__);
 
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    return (struct ran){
-        .status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-        .out = close_capture(out),
-        .err = close_capture(err),
-    };
+    int status = wait_for_status(child);
+    return (struct ran){status, close_capture(out), close_capture(err)};
 }
 
 void assert_exit_at(struct ran ran, int status, const char *file, int line) {

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include <cmocka.h>
 
@@ -54,6 +55,9 @@ struct ran run_argv(const char *const *argv);
 #define RUN_PROGRAM(...) run_argv((const char *const[]){__VA_ARGS__, NULL})
 #define RUN_SUBLOOP(...) RUN_PROGRAM(built_path("subloop"), __VA_ARGS__)
 #define RUN_SHELL(...) RUN_PROGRAM("sh", "-c", formatted(__VA_ARGS__))
+
+/* Waits for a child process, and gives its status as above. */
+int wait_for_status(pid_t child);
 
 /* Shows the program's output if its status is another. */
 #define assert_exit(ran, status) assert_exit_at(ran, status, __FILE__, __LINE__)
