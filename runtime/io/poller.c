@@ -8,7 +8,7 @@
 
 enum {
     POLL_BUDGET_NS = 50000, /* a busy loop looks for I/O this often */
-    LIBUV_DESCRIPTORS = 3   /* what the first uv_loop_init opens before it can fail politely */
+    LIBUV_DESCRIPTORS = 6   /* what the first uv_loop_init opens */
 };
 
 static void alarm_rings(uv_poll_t *handle, int status, int events) {
@@ -28,7 +28,7 @@ static int alarm_start(struct poller *poller, struct alarm *alarm) {
     return uv_poll_start(&alarm->handle, UV_READABLE, alarm_rings);
 }
 
-/* libuv aborts the process if it cannot make its pipe for signals, so see first that it can. */
+/* Short of descriptors, uv_loop_init leaks one or aborts the process, so look first. */
 static int check_spare_descriptors(int model) {
     int spare[LIBUV_DESCRIPTORS];
     int count = 0;

@@ -30,16 +30,18 @@ ON_BOTH(bytes_go_both_ways_over_ipv6) {
         exchange_over("::1", true);
 }
 
-ON_BOTH(a_name_resolves_and_its_addresses_are_tried_in_turn) {
+ON_BOTH(a_name_resolves_and_leads_to_its_first_address) {
     sl_address addresses[4];
     size_t count;
     CHECK_OK(sl_resolve("localhost", 81, addresses, 4, &count));
     CHECK(count >= 1 && addresses[count - 1].port == 81);
     CHECK_OK(sl_resolve("localhost", 81, addresses, 1, &count));
     CHECK_EQUAL(count, 1);
+    if (addresses[0].ipv6 && !has_ipv6())
+        return;
 
     struct pair pair = {0};
-    sl_socket *listener = listener_at("127.0.0.1");
+    sl_socket *listener = listener_at(addresses[0].ipv6 ? "::1" : "127.0.0.1");
     if (CHECK_OK(sl_tcp_connect("localhost", port_of(listener), &pair.client)))
         CHECK_OK(sl_tcp_accept(listener, &pair.server));
     pair_close(&pair);
@@ -72,15 +74,16 @@ ON_BOTH(a_look_up_can_be_cancelled) {
 }
 
 ON_BOTH(a_port_has_one_listener_and_then_refuses) {
-    sl_socket *listener = listener_at("127.0.0.1");
-    uint16_t port = port_of(listener);
-    sl_socket *socket;
-    CHECK_STATUS(sl_tcp_listen("127.0.0.1", port, &socket), SL_EADDRINUSE);
-    sl_socket_close(listener);
+    /* The server's end keeps the port ours once the listener has gone. */
+    struct pair pair = pair_new();
+    uint16_t port = port_of(pair.server);
+    sl_socket *socket, *listener;
     CHECK_STATUS(sl_tcp_connect("127.0.0.1", port, &socket), SL_EREFUSED);
     CHECK(socket == NULL);
     CHECK_OK(sl_tcp_listen("127.0.0.1", port, &listener));
+    CHECK_STATUS(sl_tcp_listen("127.0.0.1", port, &socket), SL_EADDRINUSE);
     sl_socket_close(listener);
+    pair_close(&pair);
 }
 
 ON_BOTH(a_close_delivers_what_was_written_and_then_the_end) {
@@ -261,9 +264,8 @@ OUTSIDE_A_RUN(calls_outside_a_run_give_errors) {
 }
 
 OUTSIDE_A_RUN(addresses_are_read_and_written) {
-    const char *good[][2] = {{"192.0.2.1", "192.0.2.1:80"},
-                             {"2001:DB8:0::1", "[2001:db8::1]:80"},
-                             {"[::]", "[::]:80"}};
+    const char *good[][2] = {
+        {"192.0.2.1", "192.0.2.1:80"}, {"2001:DB8:0::1", "[2001:db8::1]:80"}, {"[::]", "[::]:80"}};
     const char *bad[] = {"", "[", "[]", "192.0.2", "[192.0.2.1]", "192.0.2.1:80", "host", NULL};
     sl_address address;
     for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
