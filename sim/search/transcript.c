@@ -92,6 +92,18 @@ static struct move move_of_line(const struct transcript_line *line) {
                                          : move_of_choice(line->kind, line->value);
 }
 
+/* An idle move is listed only where a later one would otherwise be taken for it. */
+static bool must_list(const struct transcript *transcript, size_t index, size_t waits_end) {
+    const struct transcript_line *line = &transcript->lines[index];
+    if (line->verb == VERB_WAIT)
+        return index < waits_end;
+    size_t next = index;
+    while (next < transcript->needed && move_is_idle(move_of_line(&transcript->lines[next])))
+        next++;
+    return next < transcript->needed && transcript->lines[next].verb == VERB_JITTER &&
+           transcript->lines[next].thread == line->thread;
+}
+
 struct schedule *transcript_schedule(const struct transcript *transcript) {
     struct roster roster = {0};
     for (uint32_t i = 0; i < transcript->thread_count; i++)
@@ -106,7 +118,7 @@ struct schedule *transcript_schedule(const struct transcript *transcript) {
          i < transcript->count && (i < transcript->needed || schedule->count < ENTRIES_LISTED);
          i++) {
         struct move move = move_of_line(&transcript->lines[i]);
-        if (!move_is_idle(move) || (move.verb == VERB_WAIT && i < waits_end))
+        if (!move_is_idle(move) || must_list(transcript, i, waits_end))
             schedule_append(schedule, roster_label(&roster, transcript->lines[i].thread), move);
         listed += !move_is_idle(move);
         if (i < transcript->needed)
