@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/task.h"
+#include "sanitize/sanitize.h"
 
 bool future_set_name(struct thread *thread, sl_future *future, const char *name) {
     if (!name)
@@ -49,6 +50,8 @@ void future_let_go_of_result(struct thread *thread, sl_future *future) {
     if (UNLIKELY(future->value.owner)) {
         struct sl_owner *owner = future->value.owner;
         future->value = sl_number(0);
+        if (UNLIKELY(sl_seam_sanitized))
+            sl_seam_sanitize_last_release(&future->shared);
         owner_release(thread, owner);
     }
 }

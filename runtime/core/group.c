@@ -36,10 +36,9 @@ static struct group *enter(uint64_t *token) {
 }
 
 void sl_group_enter(sl_group *handle) {
-    if (!handle)
-        return;
-    struct group *group = enter(&handle->token);
-    handle->scope = group ? &group->scope : NULL;
+    struct group *group = enter(handle ? &handle->token : NULL);
+    if (handle)
+        handle->scope = group ? &group->scope : NULL;
 }
 
 static void abort_children(struct thread *thread, struct group *group) {
@@ -205,8 +204,8 @@ int group_leave(struct thread *thread, struct sl_scope *scope, int status) {
 
 int sl_group_exit(sl_group *handle, int status) {
     struct thread *thread = NULL;
-    int refusal = handle ? scope_begin_exit(&handle->token, SL_OBJECT_GROUP, &thread) : SL_EINVAL;
-    if (refusal != SL_OK)
+    int refusal = scope_begin_exit(handle ? &handle->token : NULL, SL_OBJECT_GROUP, &thread);
+    if (refusal != SL_OK || !handle)
         return refusal;
     status = group_leave(thread, thread->task->scopes, status);
     handle->scope = NULL;

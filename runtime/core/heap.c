@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-#include "seam/fiber.h"
+#include "sanitize/sanitize.h"
 
 enum {
     LARGEST_POOLED = (HEAP_GRAIN * HEAP_FINE) << (HEAP_CLASSES - HEAP_FINE)
@@ -170,7 +170,9 @@ void heap_free_slowly(struct heap_cache *cache, struct block *block) {
         lock(heap);
         list_remove(&unpooled->link);
         unlock(heap);
+        sl_seam_sanitize_hide(); /* TSan cannot see the count of references that makes this safe */
         free(unpooled);
+        sl_seam_sanitize_unhide();
     }
 }
 

@@ -1,16 +1,23 @@
 #include "core/scope.h"
 
+static void *count_failure(struct task *task, int8_t error) {
+    task->failed_scopes++;
+    task->scope_error = error;
+    return NULL;
+}
+
 void *scope_enter(size_t size, sl_object_kind kind, uint64_t *token) {
     struct thread *thread = sl_seam_current;
     struct task *task = thread ? thread->task : NULL;
+    if (!token)
+        return task ? count_failure(task, SL_EINVAL) : NULL;
     *token = SCOPE_OUTSIDE_TASK;
     if (!task)
         return NULL;
     struct sl_scope *scope = heap_alloc(thread->heap, size, BLOCK_SCOPE);
     if (!scope) {
-        task->failed_scopes++;
         *token = SCOPE_WITHOUT_MEMORY;
-        return NULL;
+        return count_failure(task, SL_ENOMEM);
     }
     scope->kind = (uint8_t)kind;
     scope->protections = task->protections;
@@ -25,7 +32,7 @@ void *scope_enter(size_t size, sl_object_kind kind, uint64_t *token) {
 }
 
 void scope_fail(struct thread *thread, struct sl_scope *scope, uint64_t *token) {
-    scope->task->failed_scopes++;
+    count_failure(scope->task, SL_ENOMEM);
     *token = SCOPE_WITHOUT_MEMORY;
     scope_leave(thread, scope, SL_ENOMEM);
 }
@@ -33,6 +40,11 @@ void scope_fail(struct thread *thread, struct sl_scope *scope, uint64_t *token) 
 int scope_begin_exit(uint64_t *token, sl_object_kind kind, struct thread **thread) {
     *thread = sl_seam_current;
     struct task *task = *thread ? (*thread)->task : NULL;
+    if (!token) {
+        if (task && task->failed_scopes && task->scope_error == SL_EINVAL)
+            task->failed_scopes--;
+        return SL_EINVAL;
+    }
     if (!task)
         return SL_ENOTASK;
     if (*token == SCOPE_WITHOUT_MEMORY && task->failed_scopes) {

@@ -44,9 +44,9 @@ __asm__(".pushsection .text\n"
         ".popsection");
 
 /* mprotect costs two mappings a stack, of which a process has about 65,000. */
-static bool install_guard(char *start, size_t bytes) {
-    return madvise(start, bytes, MADV_GUARD_INSTALL) == 0 ||
-           (errno == EINVAL && mprotect(start, bytes, PROT_NONE) == 0);
+static bool install_guard(char *start, size_t bytes, bool heeds_advice) {
+    return (heeds_advice && madvise(start, bytes, MADV_GUARD_INSTALL) == 0) ||
+           mprotect(start, bytes, PROT_NONE) == 0;
 }
 
 static size_t whole_pages(size_t bytes, size_t page) {
@@ -76,8 +76,10 @@ static int add_slab(struct stack_pool *pool, unsigned size_class) {
     }
     /* A huge page would make a whole stack resident. Kernels without them refuse, harmlessly. */
     (void)madvise(slab->memory, slab->bytes, MADV_NOHUGEPAGE);
-    for (char *start = slab->memory; slab->count < count && install_guard(start, guard);
-         start += stride) {
+    /* Emulators such as qemu-user accept any advice and do nothing, which would leave no guard. */
+    bool heeds_advice = madvise(slab->memory, page, -1) != 0;
+    for (char *start = slab->memory;
+         slab->count < count && install_guard(start, guard, heeds_advice); start += stride) {
         struct stack *stack = &slab->stacks[slab->count++];
         stack->low = start + guard;
         stack->high = start + stride;

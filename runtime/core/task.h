@@ -25,7 +25,7 @@ struct task {
 
     struct sl_scope *scopes; /* innermost first */
     uint32_t protections;
-    uint32_t failed_scopes; /* entered without memory */
+    uint32_t failed_scopes; /* that could not be entered */
     struct request outside; /* all requests from outside, as one */
     uint64_t deliveries;
 
@@ -35,6 +35,7 @@ struct task {
     bool sheltered; /* a protected scope waits for it, so shutdown leaves it alone */
     bool doomed;    /* shutdown waits for it */
     bool started, returned;
+    int8_t scope_error; /* why the latest failed */
     uint8_t stack_class;
 
     union {
@@ -121,7 +122,7 @@ static ALWAYS_INLINE int task_enter(struct thread **thread) {
     *thread = sl_seam_current;
     if (UNLIKELY(!*thread || !(*thread)->task))
         return SL_ENOTASK;
-    return UNLIKELY((*thread)->task->failed_scopes) ? SL_ENOMEM : SL_OK;
+    return UNLIKELY((*thread)->task->failed_scopes) ? (*thread)->task->scope_error : SL_OK;
 }
 
 /* Ends the wait of a task of this thread's loop. It goes on in the next iteration. */

@@ -28,8 +28,8 @@ static bool arm(struct thread *thread, struct timeout *timeout, sl_duration limi
 
 void sl_timeout_enter(sl_timeout *handle, sl_duration limit) {
     struct timeout *timeout =
-        handle ? scope_enter(sizeof *timeout, SL_OBJECT_TIMEOUT, &handle->token) : NULL;
-    if (!timeout)
+        scope_enter(sizeof *timeout, SL_OBJECT_TIMEOUT, handle ? &handle->token : NULL);
+    if (!timeout || !handle)
         return;
     timer_init(&timeout->timer, expire);
     timeout->expired = false;
@@ -71,7 +71,7 @@ int timeout_leave(struct thread *thread, struct sl_scope *scope, int status) {
 
 int sl_timeout_exit(sl_timeout *handle, int status) {
     struct thread *thread = NULL;
-    int refusal = handle ? scope_begin_exit(&handle->token, SL_OBJECT_TIMEOUT, &thread) : SL_EINVAL;
+    int refusal = scope_begin_exit(handle ? &handle->token : NULL, SL_OBJECT_TIMEOUT, &thread);
     return refusal == SL_OK ? timeout_leave(thread, thread->task->scopes, status) : refusal;
 }
 

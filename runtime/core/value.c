@@ -1,5 +1,7 @@
 #include "core/value.h"
 
+#include "sanitize/sanitize.h"
+
 int sl_value_own(void *pointer, sl_destructor destroy, sl_value *out) {
     struct thread *thread = sl_seam_current;
     value_clear(out);
@@ -53,6 +55,8 @@ void owner_release(struct thread *thread, struct sl_owner *owner) {
     shared_end(thread, &owner->shared);
     if (!last)
         return;
+    if (UNLIKELY(sl_seam_sanitized))
+        sl_seam_sanitize_last_release(&owner->shared);
 
     /* A destructor may drop the next value of a long list, so only the outermost call runs them. */
     owner->next_doomed = thread->doomed_values;

@@ -2,6 +2,7 @@
 #include <sys/prctl.h>
 
 #include "io/poller.h"
+#include "sanitize/sanitize.h"
 #include "threads/real.h"
 
 enum {
@@ -32,10 +33,11 @@ static bool must_leave(const struct real_thread *self) {
 }
 
 void real_begin(struct thread *thread, struct shared *object, enum op op) {
-    (void)op;
     if (must_leave(real_thread_of(thread)))
         real_abandon(real_thread_of(thread));
     parking_lock(object);
+    if (UNLIKELY(sl_seam_sanitized))
+        sl_seam_sanitize_bracket(object, op);
 }
 
 void real_end(struct thread *thread, struct shared *object) {
@@ -156,6 +158,8 @@ static NEVER_INLINE bool wait_slowly(struct real_thread *self, struct shared *ob
         parker_outlast_wakers(&self->parker);
     if (!is_open && must_leave(self))
         real_abandon(self);
+    if (UNLIKELY(sl_seam_sanitized) && is_open)
+        sl_seam_sanitize_bracket(object, op);
     return is_open;
 }
 

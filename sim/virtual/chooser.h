@@ -24,10 +24,12 @@ struct chooser {
     void (*clock_moves)(struct chooser *chooser, const struct simulator *sim, sl_time to);
 
     /* For following a recording of real threads. If set, it answers every read of the clock and
-     * the simulator keeps no time of its own: busy time is skipped, and a thread whose gated
-     * operation has a deadline is always enabled, and times out if it is picked while the object
-     * is closed. */
+     * the simulator keeps no time of its own. A thread whose gated operation has a deadline is
+     * always enabled, and times out if it is picked while the object is closed. One that is busy or
+     * about to halt the run is enabled too, with `busy` set and the length of its sl_busy (or 0) in
+     * `deadline`, and goes on when it is picked. */
     sl_time (*read_clock)(struct chooser *chooser, const struct simulator *sim);
+    sl_time step_time; /* with read_clock, pick_thread sets the time for the step's events */
 
     sl_observer observer; /* for what it wants to know, such as SL_TRACE_TIMER_SET */
     bool sees_every_step; /* read at the start of a run, like the next */

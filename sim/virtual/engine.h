@@ -74,6 +74,8 @@ bool virtual_begin_when_open(struct thread *thread, struct shared *object, enum 
 void virtual_end(struct thread *thread, struct shared *object);
 sl_time virtual_stamp(struct thread *thread);
 sl_time virtual_now_from_chooser(struct thread *thread);
+void virtual_busy_for_chooser(struct thread *thread, sl_duration duration, bool modelled);
+void virtual_halt_for_chooser(struct thread *thread, int status);
 void virtual_busy(struct thread *thread, sl_duration duration, bool modelled);
 int64_t virtual_choose(struct thread *thread, const struct choice *choice);
 void virtual_halt(struct thread *thread, int status);

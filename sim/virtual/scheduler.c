@@ -1,5 +1,6 @@
 /* Which simulated thread runs, and when the clock moves. */
-#include "util/memory.h"
+#include <stdlib.h>
+
 #include "virtual/engine.h"
 
 #define UNGATED (-1) /* in place of a deadline */
@@ -50,12 +51,24 @@ static struct virtual_thread *take_private(struct engine *engine) {
     return thread;
 }
 
-static void log_decision(struct engine *engine, uint32_t kind, int64_t answer) {
+static COLD bool grow_log(struct engine *engine) {
+    size_t room = 2 * engine->decision_room + 256;
+    struct decision *log = reallocarray(engine->view.decisions, room, sizeof *log);
+    if (!log) {
+        engine->halted = SL_ENOMEM;
+        return false;
+    }
+    engine->view.decisions = log;
+    engine->decision_room = room;
+    return true;
+}
+
+static ALWAYS_INLINE bool log_decision(struct engine *engine, uint32_t kind, int64_t answer) {
     struct simulator *view = &engine->view;
-    if (UNLIKELY(view->decision_count == engine->decision_room))
-        view->decisions = must_grow(view->decisions, &engine->decision_room,
-                                    view->decision_count + 1, sizeof *view->decisions);
+    if (UNLIKELY(view->decision_count == engine->decision_room) && !grow_log(engine))
+        return false;
     view->decisions[view->decision_count++] = (struct decision){answer, view->current->index, kind};
+    return true;
 }
 
 /* False, with the reason in `halted`, if the run cannot go on. */
@@ -89,8 +102,10 @@ static struct virtual_thread *ask_chooser(struct engine *engine) {
         engine->halted = SL_EHALTED;
         return NULL;
     }
-    if (view->enabled_count > 1)
-        log_decision(engine, DECISION_THREAD, picked->index);
+    if (UNLIKELY(engine->chooser->read_clock))
+        view->now = engine->chooser->step_time;
+    if (view->enabled_count > 1 && !log_decision(engine, DECISION_THREAD, picked->index))
+        return NULL;
     return virtual_thread_of(&picked->base);
 }
 
@@ -179,7 +194,8 @@ int64_t virtual_choose(struct thread *thread, const struct choice *choice) {
     hide_own_work();
     if (!engine->chooser->pick_value(engine->chooser, &engine->view, choice, &answer))
         virtual_halt(thread, SL_EHALTED);
-    log_decision(engine, choice->kind, answer);
+    if (!log_decision(engine, choice->kind, answer))
+        virtual_halt(thread, SL_ENOMEM);
     unhide_own_work();
     return answer;
 }
@@ -202,8 +218,6 @@ static void hold(struct engine *engine, struct virtual_thread *self, sl_duration
 void virtual_busy(struct thread *thread, sl_duration duration, bool modelled) {
     struct virtual_thread *self = virtual_thread_of(thread);
     (void)modelled;
-    if (self->engine->chooser->read_clock && duration != SL_FOREVER)
-        return;
     hide_own_work();
     hold(self->engine, self, duration);
     unhide_own_work();
@@ -343,8 +357,36 @@ sl_time virtual_now_from_chooser(struct thread *thread) {
     hide_own_work();
     sl_time now = engine->chooser->read_clock(engine->chooser, &engine->view);
     unhide_own_work();
-    engine->view.now = now;
     return now;
+}
+
+/* Other real threads went on meanwhile, so the recording says when this one does. */
+static void pause_for_chooser(struct thread *thread, sl_duration duration) {
+    struct virtual_thread *self = virtual_thread_of(thread);
+    struct shared nothing;
+    hide_own_work();
+    shared_init(&nothing, 0, false);
+    self->view.busy = true;
+    self->view.gated = false;
+    self->view.op = OP_RELEASE;
+    self->view.object = &nothing;
+    self->view.deadline = duration;
+    give_way(self->engine, self);
+    self->view.busy = false;
+    self->view.object = NULL;
+    unhide_own_work();
+}
+
+void virtual_busy_for_chooser(struct thread *thread, sl_duration duration, bool modelled) {
+    if (duration == SL_FOREVER && !modelled)
+        virtual_busy(thread, duration, modelled);
+    else
+        pause_for_chooser(thread, modelled ? 0 : duration);
+}
+
+void virtual_halt_for_chooser(struct thread *thread, int status) {
+    pause_for_chooser(thread, 0);
+    virtual_halt(thread, status);
 }
 
 void scheduler_thread_main(struct fiber *from, struct fiber *home) {

@@ -222,6 +222,8 @@ static int open_run(struct engine *engine, const struct program *program) {
     if (chooser->read_clock) {
         engine->backend_without_clock = virtual_backend;
         engine->backend_without_clock.now = virtual_now_from_chooser;
+        engine->backend_without_clock.busy = virtual_busy_for_chooser;
+        engine->backend_without_clock.halt = virtual_halt_for_chooser;
         main->view.base.backend = &engine->backend_without_clock;
     }
     status =
