@@ -123,7 +123,7 @@ static void hear(void *context, const sl_trace_event *event) {
         checker->edge_cases |= (uint64_t)1 << event->number;
         break;
     case SL_TRACE_HELD:
-        holds_add(&checker->holds, event);
+        holds_add(&checker->holds, event, 0);
         break;
     case SL_TRACE_TIMED_OUT:
         note_timeout(checker, event);

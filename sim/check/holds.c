@@ -36,19 +36,21 @@ static bool in_one_function(const sl_place *first, const sl_place *second) {
                                strcmp(first->function, second->function) == 0);
 }
 
-void holds_add(struct holds *holds, const sl_trace_event *held) {
+void holds_add(struct holds *holds, const sl_trace_event *held, size_t tag) {
     struct thread_holds *list = list_of(holds, held->thread);
     if (list->count) {
         struct hold *last = &list->items[list->count - 1];
         if (last->to == held->number && last->task == held->task &&
             in_one_function(last->place, held->place)) {
             last->to = held->time;
+            last->tag = tag;
             return;
         }
     }
     if (list->count == list->capacity)
         list->items = must_grow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = (struct hold){held->number, held->time, held->task, held->place};
+    list->items[list->count++] =
+        (struct hold){held->number, held->time, held->task, held->place, tag};
 }
 
 static size_t first_ending_after(const struct thread_holds *list, sl_time time) {

@@ -10,6 +10,7 @@ struct hold {
     sl_time from, to;
     sl_id task;
     const sl_place *place;
+    size_t tag; /* given with its last piece */
 };
 
 /* Zeroed, it is empty. */
@@ -26,7 +27,7 @@ static inline void holds_reset(struct holds *holds) {
 }
 
 /* Takes an SL_TRACE_HELD. Unbroken work of one task and function becomes one hold. */
-void holds_add(struct holds *holds, const sl_trace_event *held);
+void holds_add(struct holds *holds, const sl_trace_event *held, size_t tag);
 /* For an SL_TRACE_TIMED_OUT: the hold during which its deadline passed, or NULL. It is valid until
  * the next holds_add. */
 const struct hold *holds_starving(const struct holds *holds, const sl_trace_event *timed_out);

@@ -98,10 +98,12 @@ static void record(void *context, const sl_trace_event *event) {
     /* A real thread can be overtaken between reading the clock and getting here. */
     if (event->time > trace->end)
         trace->end = event->time;
-    if (has_room(recorder, event->kind))
+    if (has_room(recorder, event->kind)) {
         keep(recorder, event);
-    else
+    } else {
         trace->dropped++;
+        trace->lacks_causes |= SL_TRACE_BIT(event->kind) & (KINDS_OF_CAUSES | KINDS_OF_FINDINGS);
+    }
     pthread_mutex_unlock(&recorder->mutex);
 }
 

@@ -19,6 +19,7 @@ struct trace {
     size_t count;
     size_t whole_count; /* nothing is missing among this many first events */
     uint64_t dropped;   /* how many were left out */
+    bool lacks_causes;  /* some of those were for the log or for findings */
     uint64_t digest;    /* of all events, kept or not: see digest.h */
     sl_time end;        /* of the last event, kept or not */
 };

@@ -15,6 +15,7 @@ struct report_source {
     struct subject *subject; /* for its name, its limits and the words of its errors */
     finding_set failing;     /* the kinds that fail this run; pages show the others as warnings */
     const char *caption;     /* for pages, such as "seed 7" or the command that replays the run */
+    bool real_times;         /* from real threads: words and pages round off their noise */
 };
 
 struct report;
