@@ -93,6 +93,8 @@ int sl_timeout_reschedule(sl_timeout *handle, sl_duration limit) {
         return SL_ENOMEM;
     timer_stop(thread->loop, &timeout->timer);
     arm(thread, timeout, limit);
+    if (timeout->deadline == SL_FOREVER)
+        EMIT(thread, SL_TRACE_TIMER_SET, .number = SL_FOREVER, .object = scope->id);
     return SL_OK;
 }
 

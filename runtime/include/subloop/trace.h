@@ -43,7 +43,8 @@ typedef enum sl_trace_kind {
     SL_TRACE_CANCEL_INJECTED,  /* the simulator cancels `task` at this wait */
     SL_TRACE_CANCEL_SWALLOWED, /* `task` was delivered a cancel from outside and returned SL_OK */
     SL_TRACE_TIMER_SET,        /* number: the deadline, object: the timeout scope, if it is one's.
-                                  Also told of a thread's blocking wait with a deadline */
+                                  Also told of a thread's blocking wait with a deadline, and, with
+                                  SL_FOREVER, of a timeout whose deadline is taken away */
     SL_TRACE_SCOPE_ENTERED,    /* object, number: sl_object_kind */
     SL_TRACE_SCOPE_LEFT,       /* object, status */
     SL_TRACE_TIMED_OUT, /* object: a scope that fails with SL_ETIMEOUT, number: its deadline */
