@@ -17,7 +17,7 @@
 #define CAMPAIGN_DEFAULT_RUNS 10000
 #define CAMPAIGN_DEFAULT_OUT "subloop-failures"
 #define CAMPAIGN_DEFAULT_WATCHDOG SL_SECONDS(10)
-#define CAMPAIGN_MAX_JOBS 1024
+#define CAMPAIGN_MAX_JOBS 512
 
 /* What ended a worker in the middle of a run. */
 struct fatal_signal {
@@ -45,6 +45,9 @@ struct campaign_hooks {
      */
     uint64_t (*describe_signal)(struct subject *subject, const struct fatal_signal *signal,
                                 char *words, size_t size);
+    /* Around a traced run that is to be put into words; the second is called even if it dies. */
+    void (*explaining_begins)(struct subject *subject);
+    void (*explaining_ends)(struct subject *subject, struct trace *trace);
 };
 
 /* But for `hooks`, a zeroed field gives the default. */

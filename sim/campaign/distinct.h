@@ -31,6 +31,8 @@ static inline bool distinct_add(struct distinct *set, uint64_t hash) {
 void distinct_thin(struct distinct *set, unsigned halvings);
 void distinct_join(struct distinct *set, const struct distinct *other);
 uint64_t distinct_count(const struct distinct *set);
+/* Frees the hashes. Nothing more may be added, but the count stays. */
+void distinct_drop(struct distinct *set);
 void distinct_free(struct distinct *set);
 
 #endif

@@ -89,6 +89,8 @@ struct campaign_result {
 void result_init(struct campaign_result *result, const struct subject *subject,
                  enum campaign_mode mode);
 void result_free(struct campaign_result *result);
+/* Frees what is large: the outcomes, and all of the sets but their counts. */
+void result_drop_outcomes(struct campaign_result *result);
 
 /* An error outweighs a failure, and a failure outweighs gaps. */
 enum campaign_status result_status(const struct campaign_result *result);
@@ -96,12 +98,23 @@ finding_set result_findings(const struct campaign_result *result);
 /* "deadlock" and so on; "expectation" for a broken rule. */
 const char *failure_kind(const struct failure *failure);
 
+/* A new array of the kinds' words. */
+json_t *findings_to_json(finding_set kinds);
+/* Adds those of such an array to *kinds. False if it is anything else. */
+bool findings_from_json(const json_t *words, finding_set *kinds);
+
 /* Adds a line to result->error, and takes `message`. Does nothing with NULL. */
 void result_add_error(struct campaign_result *result, char *message);
 /* Judges `sometimes`, `outcomes` and `findings` into result->unmet, from the subject's counters. */
 void result_judge(struct campaign_result *result, struct subject *subject);
 
 /* The rest is for filling one in. */
+void failure_free(struct failure *failure);
+/* Either may be NULL. */
+void lines_append(char **lines, const char *more);
+/* New, or NULL if empty: each line of `text` as text_write_safely gives it, with a newline. */
+char *lines_made_safe(const char *text);
+void counters_add(uint64_t *sums, const uint64_t *more, size_t count);
 void run_counts_add(struct run_counts *sum, const struct run_counts *more);
 void result_init_sets(struct distinct sets[SET_KINDS], const struct subject *subject,
                       enum campaign_mode mode);

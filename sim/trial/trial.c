@@ -14,8 +14,13 @@ static uint64_t signature_from(unsigned cause, uint64_t detail) {
     return hash_word(hash_word(0, cause), detail) | 1U;
 }
 
-uint64_t trial_signature_of(enum finding kind, uint64_t detail) {
-    return signature_from(kind, detail);
+void trial_add_finding(const struct subject *subject, struct verdict *verdict, enum finding kind,
+                       uint64_t detail) {
+    verdict->findings |= FINDING_BIT(kind);
+    if (subject->expected_findings & FINDING_BIT(kind))
+        return;
+    verdict->failing |= FINDING_BIT(kind);
+    verdict->signature = signature_from(kind, detail);
 }
 
 void trial_init(struct trial *trial, struct subject *subject, finding_set denied) {

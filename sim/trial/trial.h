@@ -57,8 +57,9 @@ struct real_run {
 void trial_run_on_threads(struct trial *trial, const struct real_run *real,
                           struct verdict *verdict);
 
-/* The signature of a run that fails by `kind` alone, where no checker could see it: for one that
- * killed its process. Unequal `detail`s tell such failures apart. */
-uint64_t trial_signature_of(enum finding kind, uint64_t detail);
+/* Adds a finding that neither the checker nor the subject could see, such as a crash. Unless it is
+ * expected, the run then fails by it. Unequal `detail`s tell such failures apart. */
+void trial_add_finding(const struct subject *subject, struct verdict *verdict, enum finding kind,
+                       uint64_t detail);
 
 #endif
