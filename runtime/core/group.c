@@ -37,8 +37,10 @@ static struct group *enter(uint64_t *token) {
 
 void sl_group_enter(sl_group *handle) {
     struct group *group = enter(handle ? &handle->token : NULL);
-    if (handle)
-        handle->scope = group ? &group->scope : NULL;
+    if (!handle)
+        return;
+    handle->scope = group ? &group->scope : NULL;
+    handle->loop = sl_loop_current();
 }
 
 static void abort_children(struct thread *thread, struct group *group) {
@@ -122,10 +124,9 @@ static int check_open(const struct thread *thread, const sl_group *handle) {
         return SL_ENORUN;
     if (handle->token == SCOPE_WITHOUT_MEMORY)
         return SL_ENOMEM;
-    const struct sl_scope *scope = handle->scope;
-    if (!scope || scope->block.kind != BLOCK_SCOPE || scope->id != handle->token)
-        return SL_ECLOSED;
-    return scope->task->work.future.loop == thread->loop ? SL_OK : SL_EWRONGLOOP;
+    if (handle->scope && handle->loop != thread->loop)
+        return SL_EWRONGLOOP;
+    return handle->scope && handle->scope->id == handle->token ? SL_OK : SL_ECLOSED;
 }
 
 int sl_group_spawn(sl_group *handle, sl_task_fn fn, void *arg, const sl_task_options *options,
@@ -205,11 +206,7 @@ int group_leave(struct thread *thread, struct sl_scope *scope, int status) {
 int sl_group_exit(sl_group *handle, int status) {
     struct thread *thread = NULL;
     int refusal = scope_begin_exit(handle ? &handle->token : NULL, SL_OBJECT_GROUP, &thread);
-    if (refusal != SL_OK || !handle)
-        return refusal;
-    status = group_leave(thread, thread->task->scopes, status);
-    handle->scope = NULL;
-    return status;
+    return refusal == SL_OK ? group_leave(thread, thread->task->scopes, status) : refusal;
 }
 
 static int refuse_racers(const sl_racer *racers, size_t count, int status) {

@@ -22,6 +22,8 @@ struct sl_loop {
     struct link futures; /* the user's pending ones, oldest first */
     size_t doomed_tasks; /* cancelled by shutdown and not yet ended */
     uint32_t cancel_wave;
+    /* Groups that ended are only ever reused as groups, so a stale handle is safe to check. */
+    struct sl_scope *spare_groups;
 
     struct link in_runtime;
     struct job stop, own_stop; /* from other threads and from its own: stopping cannot fail */

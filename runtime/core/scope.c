@@ -14,7 +14,11 @@ void *scope_enter(size_t size, sl_object_kind kind, uint64_t *token) {
     *token = SCOPE_OUTSIDE_TASK;
     if (!task)
         return NULL;
-    struct sl_scope *scope = heap_alloc(thread->heap, size, BLOCK_SCOPE);
+    struct sl_scope *scope = kind == SL_OBJECT_GROUP ? thread->loop->spare_groups : NULL;
+    if (scope)
+        thread->loop->spare_groups = scope->outer;
+    else
+        scope = heap_alloc(thread->heap, size, BLOCK_SCOPE);
     if (!scope) {
         *token = SCOPE_WITHOUT_MEMORY;
         return count_failure(task, SL_ENOMEM);
@@ -67,7 +71,13 @@ int scope_leave(struct thread *thread, struct sl_scope *scope, int status) {
     scope_withdraw_request(scope);
     scope->task->scopes = scope->outer;
     EMIT(thread, SL_TRACE_SCOPE_LEFT, .object = scope->id, .status = status);
-    heap_free(thread->heap, &scope->block);
+    if (scope->kind == SL_OBJECT_GROUP) {
+        scope->id = 0;
+        scope->outer = thread->loop->spare_groups;
+        thread->loop->spare_groups = scope;
+    } else {
+        heap_free(thread->heap, &scope->block);
+    }
     return status;
 }
 

@@ -15,6 +15,7 @@ sl_loop *loop_new(struct thread *thread, sl_id id) {
     list_init(&loop->futures);
     loop->doomed_tasks = 0;
     loop->cancel_wave = 0;
+    loop->spare_groups = NULL;
     loop->stop.run = loop->own_stop.run = loop_begin_closing;
     list_init(&loop->own_stop.link);
     sync_init(thread, &loop->end, SL_OBJECT_LOOP);

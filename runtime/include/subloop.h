@@ -355,6 +355,7 @@ SL_API SL_MUST_CHECK int sl_protect_exit(int status);
 typedef struct sl_group {
     uint64_t token;
     struct sl_scope *scope;
+    sl_loop *loop;
 } sl_group;
 
 /* Task. The first error, of a child or of the body, cancels the rest. */
