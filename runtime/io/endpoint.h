@@ -18,7 +18,8 @@ struct poller {
     uv_loop_t uv;
     struct alarm wake, timer;
     int64_t timer_ns;     /* what the timer is set to, or INT64_MAX */
-    uint64_t polled_ns;   /* when the system was last asked */
+    uint64_t polled_ns;   /* when a busy loop last asked the system */
+    unsigned fresh_for;   /* iterations until it is worth asking again */
     struct link ready;    /* jobs that the loop has yet to collect */
     struct link attached; /* endpoints */
     struct interrupts *interrupts;

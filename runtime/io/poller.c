@@ -8,6 +8,7 @@
 
 enum {
     POLL_BUDGET_NS = 50000, /* a busy loop looks for I/O this often */
+    FRESH_ITERATIONS = 2,   /* but not in the two after a wait: for its jobs, and for their tasks */
     LIBUV_DESCRIPTORS = 6   /* what the first uv_loop_init opens */
 };
 
@@ -132,7 +133,7 @@ bool poller_wait(struct thread *thread, int64_t monotonic_deadline_ns) {
         }
         ring_by(poller, monotonic_deadline_ns);
         uv_run(&poller->uv, UV_RUN_ONCE);
-        poller->polled_ns = uv_hrtime();
+        poller->fresh_for = FRESH_ITERATIONS;
     }
     poller->wake.rang = false;
     return !list_is_empty(&poller->ready);
@@ -145,7 +146,9 @@ void poller_wake(void *io) {
 
 void poller_collect(struct thread *thread, struct link *ready, bool timers_due) {
     struct poller *poller = thread->io;
-    if (timers_due || list_is_empty(&poller->ready)) {
+    if (poller->fresh_for > 0 && !timers_due) {
+        poller->fresh_for--;
+    } else {
         uint64_t now_ns = uv_hrtime();
         if (timers_due || now_ns - poller->polled_ns >= POLL_BUDGET_NS) {
             uv_run(&poller->uv, UV_RUN_NOWAIT);

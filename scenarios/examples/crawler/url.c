@@ -1,5 +1,6 @@
 #include "url.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +85,10 @@ static int spell(const UriUriA *uri, char **out) {
         plain.portText = (UriTextRangeA){0};
     if (uri->hostText.first && !uri->pathHead)
         plain.pathHead = plain.pathTail = &root;
+    /* uriparser would write out all 32 digits, but puts any "future" address in brackets as is. */
+    char ipv6[INET6_ADDRSTRLEN];
+    if (uri->hostData.ip6 && inet_ntop(AF_INET6, uri->hostData.ip6->data, ipv6, sizeof ipv6))
+        plain.hostData = (UriHostDataA){.ipFuture = {ipv6, ipv6 + strlen(ipv6)}};
 
     char text[URL_LONGEST + 1];
     if (uriToStringA(text, &plain, sizeof text, NULL) != URI_SUCCESS)
