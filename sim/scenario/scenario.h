@@ -49,10 +49,8 @@ void scenario_set_time_scale(struct scenario *scenario, double time_scale);
 void scenario_set_real_timing(struct scenario *scenario, bool real_timing);
 
 /* Writes the latest run for people, until the next `prepare`: each log line with its time and
- * thread, in the order logged, then the states. Runs keep the times of their lines only after
- * scenario_keep_times, which fuzzing should leave off. */
+ * thread, in the order logged, then the states. */
 void scenario_write_run(struct scenario *scenario, FILE *out);
-void scenario_keep_times(struct scenario *scenario, bool keep);
 
 /* The file's `about`, or "". */
 const char *scenario_about(const struct scenario *scenario);
