@@ -123,7 +123,7 @@ struct connection {
 /* ---- network.c: memory, brackets and decisions ---- */
 
 struct network *network_of(struct thread *thread);
-/* Zeroed. It lasts until the run ends. */
+/* Zeroed. It lasts until the run ends, as it does at once with SL_ENOMEM if there is no memory. */
 void *network_alloc(struct network *network, size_t size);
 
 /* Returns room for `size` more bytes at the tail, which now counts them. */

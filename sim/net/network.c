@@ -3,7 +3,6 @@
 
 #include "net/model.h"
 #include "sanitize/sanitize.h"
-#include "util/memory.h"
 #include "virtual/simulator.h"
 
 /* Whichever thread is first to use the network, its object has this name. */
@@ -30,6 +29,15 @@ static void unhide(void) {
         sl_seam_sanitize_unhide();
 }
 
+/* The model cannot go on with a part of it missing, and no real network fails that way. */
+static void *alloc_or_halt(size_t size) {
+    void *bytes = calloc(1, size);
+    if (bytes)
+        return bytes;
+    sl_halt(SL_ENOMEM);
+    abort();
+}
+
 /* Rounds *size up to what the block holds. */
 static void *take_block(struct network *network, size_t *size) {
     size_t size_class = 0;
@@ -38,7 +46,7 @@ static void *take_block(struct network *network, size_t *size) {
     *size = (size_t)SMALLEST_BLOCK << size_class;
     struct pooled *block;
     if (list_is_empty(&network->free_blocks[size_class])) {
-        block = must_alloc(1, sizeof *block + *size);
+        block = alloc_or_halt(sizeof *block + *size);
         block->size_class = size_class;
     } else {
         block = CONTAINER_OF(network->free_blocks[size_class].previous, struct pooled, link);
@@ -83,7 +91,7 @@ void *fifo_push(struct network *network, struct fifo *fifo, size_t size) {
 }
 
 static struct network *network_new(void) {
-    struct network *network = must_alloc(1, sizeof *network);
+    struct network *network = alloc_or_halt(sizeof *network);
     list_init(&network->used_blocks);
     for (size_t i = 0; i < POOL_CLASSES; i++)
         list_init(&network->free_blocks[i]);
