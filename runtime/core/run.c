@@ -59,16 +59,22 @@ void sl_halt(int status) {
 /* Once the threads have stopped, on_finish and destructors may still call the API. The backend
  * that they meet waits for nothing. */
 
-static void begin_alone(struct thread *thread, struct shared *object, enum op op) {
-    (void)thread, (void)op;
-    atomic_store_explicit(&object->guard, 0, memory_order_relaxed);
+static void begin_at_finish(struct thread *thread, struct shared *object, enum op op) {
+    thread->runtime->backend->begin_at_finish(thread, object, op);
 }
 
-static bool begin_alone_if_open(struct thread *thread, struct shared *object, enum op op,
-                                sl_time deadline) {
+static void end_at_finish(struct thread *thread, struct shared *object) {
+    thread->runtime->backend->end(thread, object);
+}
+
+static bool begin_if_open(struct thread *thread, struct shared *object, enum op op,
+                          sl_time deadline) {
     (void)deadline;
-    begin_alone(thread, object, op);
-    return shared_is_open(object);
+    begin_at_finish(thread, object, op);
+    bool is_open = shared_is_open(object);
+    if (!is_open)
+        shared_end(thread, object);
+    return is_open;
 }
 
 static sl_time last_time(struct thread *thread) {
@@ -85,8 +91,9 @@ static int64_t choose_plainest(struct thread *thread, const struct choice *choic
 }
 
 static const struct backend finished_backend = {
-    .begin = begin_alone,
-    .begin_when_open = begin_alone_if_open,
+    .begin = begin_at_finish,
+    .begin_when_open = begin_if_open,
+    .end = end_at_finish,
     .now = last_time,
     .stamp = last_time,
     .busy = skip_busy,

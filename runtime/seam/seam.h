@@ -87,6 +87,8 @@ struct backend {
     bool (*begin_when_open)(struct thread *thread, struct shared *object, enum op op,
                             sl_time deadline);
     void (*end)(struct thread *thread, struct shared *object);
+    /* `begin` once the run's own threads have stopped, when only adopted ones may be left. */
+    void (*begin_at_finish)(struct thread *thread, struct shared *object, enum op op);
 
     sl_time (*now)(struct thread *thread);
     /* The time for an event. Nothing in the run depends on it, so it is not recorded. */

@@ -54,6 +54,8 @@ static inline int64_t monotonic_ns(void) {
 
 /* ---- waiting.c: the backend's brackets and clock ---- */
 
+/* real_begin without leaving a run that was halted. */
+void real_lock(struct thread *thread, struct shared *object, enum op op);
 void real_begin(struct thread *thread, struct shared *object, enum op op);
 bool real_begin_when_open(struct thread *thread, struct shared *object, enum op op,
                           sl_time deadline);

@@ -41,8 +41,3 @@ void system_relax(void) {
     __asm__ volatile("yield");
 #endif
 }
-
-void system_unstuck(struct parker *parker) {
-    parker->is_counted_stuck = false;
-    atomic_fetch_add(&CONTAINER_OF(parker, struct real_thread, parker)->run->movers, 1);
-}

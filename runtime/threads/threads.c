@@ -164,6 +164,7 @@ const struct backend sl_seam_real_threads = {
     .begin = real_begin,
     .begin_when_open = real_begin_when_open,
     .end = real_end,
+    .begin_at_finish = real_lock,
     .now = real_now,
     .stamp = real_now,
     .busy = real_busy,

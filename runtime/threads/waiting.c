@@ -32,12 +32,17 @@ static bool must_leave(const struct real_thread *self) {
     return UNLIKELY(atomic_load(&self->run->halted)) && !self->is_guest;
 }
 
-void real_begin(struct thread *thread, struct shared *object, enum op op) {
-    if (must_leave(real_thread_of(thread)))
-        real_abandon(real_thread_of(thread));
+void real_lock(struct thread *thread, struct shared *object, enum op op) {
+    (void)thread;
     parking_lock(object);
     if (UNLIKELY(sl_seam_sanitized))
         sl_seam_sanitize_bracket(object, op);
+}
+
+void real_begin(struct thread *thread, struct shared *object, enum op op) {
+    if (must_leave(real_thread_of(thread)))
+        real_abandon(real_thread_of(thread));
+    real_lock(thread, object, op);
 }
 
 void real_end(struct thread *thread, struct shared *object) {
@@ -71,6 +76,11 @@ static void spin_until_open(struct real_thread *self, const struct shared *objec
     self->spins_to_skip = self->spin_penalty;
     if (self->spin_penalty < MOST_SPINS_SKIPPED)
         self->spin_penalty = 4 * self->spin_penalty + 1;
+}
+
+void system_unstuck(struct parker *parker) {
+    parker->is_counted_stuck = false;
+    atomic_fetch_add(&CONTAINER_OF(parker, struct real_thread, parker)->run->movers, 1);
 }
 
 void real_count_stuck(struct real_run *run) {

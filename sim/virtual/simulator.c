@@ -140,10 +140,17 @@ static struct thread *adopt_nobody(const struct backend *backend, const struct t
     return NULL;
 }
 
+/* The threads that waited are gone, so `end` has nobody to enable. */
+static void forget_waiters(struct thread *thread, struct shared *object, enum op op) {
+    (void)thread, (void)op;
+    atomic_store_explicit(&object->guard, 0, memory_order_relaxed);
+}
+
 static const struct backend virtual_backend = {
     .begin = virtual_begin,
     .begin_when_open = virtual_begin_when_open,
     .end = virtual_end,
+    .begin_at_finish = forget_waiters,
     .now = virtual_stamp,
     .stamp = virtual_stamp,
     .busy = virtual_busy,
