@@ -13,8 +13,8 @@ static struct declaration *declare(struct compiler *compiler, struct declaration
                                    struct symbol *name, struct position at, enum role role) {
     unsigned clashing = name->roles & (role & IS_OBJECT ? IS_OBJECT : role);
     if (clashing)
-        complain(compiler->complaints, at, "`%s` is declared already, as %s",
-                 excerpt_of(name->bytes).text, roles_in_words(clashing));
+        complain_at(compiler->complaints, at, "`%s` is declared already, as %s",
+                    excerpt_of(name->bytes).text, roles_in_words(clashing));
     name->roles |= role;
     if (role != IS_DECLARED_FUTURE) {
         uint32_t *place = role == IS_VAR ? &name->var : &name->object;
@@ -30,17 +30,17 @@ static void declare_loops(struct compiler *compiler, const struct node *loops) {
     declare(compiler, &code->loops, code->main_name, (struct position){0}, IS_LOOP);
     size_t count = want_list(compiler, loops, "`loops`");
     if (count > MAX_LOOPS)
-        complain(compiler->complaints, loops->at, "there are more loops than the limit of %d",
-                 MAX_LOOPS);
+        complain_at(compiler->complaints, loops->at, "there are more loops than the limit of %d",
+                    MAX_LOOPS);
     for (size_t i = 0; i < count; i++) {
         struct position at = loops->items[i]->at;
         struct symbol *name = want_new_name(compiler, loops->items[i]);
         if (name == code->main_name)
-            complain(compiler->complaints, at,
-                     "the loop `main` always exists; list only sub-loops");
+            complain_at(compiler->complaints, at,
+                        "the loop `main` always exists; list only sub-loops");
         else if (strcmp(name->bytes, "shared") == 0)
-            complain(compiler->complaints, at,
-                     "`shared` marks a shared future, and cannot be a loop");
+            complain_at(compiler->complaints, at,
+                        "`shared` marks a shared future, and cannot be a loop");
         else
             declare(compiler, &code->loops, name, at, IS_LOOP);
     }
@@ -78,13 +78,16 @@ struct symbol *check_future_name(struct compiler *compiler, const struct node *n
     struct symbol *name = want_new_name(compiler, node);
     struct excerpt text = excerpt_of(name->bytes);
     if (name->roles & IS_SELF)
-        complain(compiler->complaints, node->at, "`self` is the running task, and names no other");
+        complain_at(compiler->complaints, node->at,
+                    "`self` is the running task, and names no other");
     else if (name->roles & (IS_COROUTINE | IS_EVENT))
-        complain(compiler->complaints, node->at, "`%s` is %s, and a future may not share its name",
-                 text.text, roles_in_words(name->roles & (IS_COROUTINE | IS_EVENT)));
+        complain_at(compiler->complaints, node->at,
+                    "`%s` is %s, and a future may not share its name", text.text,
+                    roles_in_words(name->roles & (IS_COROUTINE | IS_EVENT)));
     else if (names_a_task(name->bytes))
-        complain(compiler->complaints, node->at,
-                 "a name cannot end in %s, under which a submitted task is reported", TASK_SUFFIX);
+        complain_at(compiler->complaints, node->at,
+                    "a name cannot end in %s, under which a submitted task is reported",
+                    TASK_SUFFIX);
     return name;
 }
 
@@ -102,10 +105,10 @@ static void declare_futures(struct compiler *compiler, const struct node *future
         if (value->kind != NODE_SCALAR || owner->roles & IS_LOOP ||
             strcmp(owner->bytes, "shared") == 0)
             continue;
-        complain(compiler->complaints, value->at,
-                 "a future belongs to a loop or is `shared`, and "
-                 "`%s` is no loop",
-                 excerpt_of(owner->bytes).text);
+        complain_at(compiler->complaints, value->at,
+                    "a future belongs to a loop or is `shared`, and "
+                    "`%s` is no loop",
+                    excerpt_of(owner->bytes).text);
         struct spelling spelling = {.word = owner->bytes};
         spelling_consider(&spelling, "shared");
         spelling_suggest(&spelling, compiler->complaints);
@@ -139,8 +142,8 @@ static bool declare_coroutines(struct compiler *compiler, const struct node *roo
         return true;
     }
     if (errors == compiler->complaints->errors) {
-        complain(compiler->complaints, all ? all->at : root->at,
-                 "a scenario needs `coroutines`, with one named `main`");
+        complain_at(compiler->complaints, all ? all->at : root->at,
+                    "a scenario needs `coroutines`, with one named `main`");
         suggest(compiler->complaints, "`main` is where a run starts");
     }
     return false;
@@ -149,9 +152,9 @@ static bool declare_coroutines(struct compiler *compiler, const struct node *roo
 static bool has_known_format(struct compiler *compiler, const struct node *format) {
     size_t errors = compiler->complaints->errors;
     if (format && want_number(compiler, format, 1, INT64_MAX) > SCENARIO_FORMAT) {
-        complain(compiler->complaints, format->at,
-                 "this file is of format %s, and subloop " SL_VERSION " reads only format %d",
-                 excerpt_of(format->text).text, SCENARIO_FORMAT);
+        complain_at(compiler->complaints, format->at,
+                    "this file is of format %s, and subloop " SL_VERSION " reads only format %d",
+                    excerpt_of(format->text).text, SCENARIO_FORMAT);
         suggest(compiler->complaints, "open it with a newer release");
     }
     return errors == compiler->complaints->errors;
@@ -166,7 +169,7 @@ static void read_settings(struct compiler *compiler, const struct node *root) {
     if (workers)
         compiler->code->workers = (unsigned)want_number(compiler, workers, 1, MAX_WORKERS);
     if (jitter && (compiler->code->jitter = want_duration(compiler, jitter)) == SL_FOREVER)
-        complain(compiler->complaints, jitter->at, "`jitter` cannot be forever");
+        complain_at(compiler->complaints, jitter->at, "`jitter` cannot be forever");
 }
 
 static void add_fixed_words(struct compiler *compiler) {
@@ -189,9 +192,9 @@ static void check_thread_starts(struct compiler *compiler, const struct coroutin
     for (const struct start *start = coroutine->starts; start && step; start = start->next) {
         if (!start->is_on_thread)
             continue;
-        complain(compiler->complaints, (struct position){step->place.line, step->column},
-                 "`%s` needs a task, but runs on a plain thread or an executor job",
-                 step->place.text);
+        complain_at(compiler->complaints, (struct position){step->place.line, step->column},
+                    "`%s` needs a task, but runs on a plain thread or an executor job",
+                    step->place.text);
         suggest(compiler->complaints, "a thread waits with `block`, `result` and mutexes; to run "
                                       "this step, `submit` it to a loop");
         return;
@@ -200,9 +203,9 @@ static void check_thread_starts(struct compiler *compiler, const struct coroutin
 
 bool compile_scenario(struct compiler *compiler, const struct node *root) {
     if (root->kind != NODE_MAPPING) {
-        complain(compiler->complaints, root->at,
-                 "a scenario is a mapping with `coroutines`, not a %s",
-                 root->kind == NODE_LIST ? "list" : "text");
+        complain_at(compiler->complaints, root->at,
+                    "a scenario is a mapping with `coroutines`, not a %s",
+                    root->kind == NODE_LIST ? "list" : "text");
         if (root->kind == NODE_SCALAR)
             traps_suggest_for_text(root->text, compiler->complaints);
         return false;

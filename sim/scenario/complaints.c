@@ -38,14 +38,14 @@ __attribute__((format(printf, 4, 0))) static void add(struct complaints *complai
         (struct diagnostic){severity, must_copy(complaints->file), at.line, at.column, cause, NULL};
 }
 
-void complain(struct complaints *complaints, struct position at, const char *format, ...) {
+void complain_at(struct complaints *complaints, struct position at, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     add(complaints, SEVERITY_ERROR, at, format, arguments);
     va_end(arguments);
 }
 
-void caution(struct complaints *complaints, struct position at, const char *format, ...) {
+void caution_at(struct complaints *complaints, struct position at, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     add(complaints, SEVERITY_WARNING, at, format, arguments);

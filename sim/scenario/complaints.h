@@ -15,10 +15,10 @@ struct complaints {
     bool latest_is_open; /* it was kept, and has no suggestion yet */
 };
 
-__attribute__((format(printf, 3, 4))) void complain(struct complaints *complaints,
-                                                    struct position at, const char *format, ...);
-__attribute__((format(printf, 3, 4))) void caution(struct complaints *complaints,
-                                                   struct position at, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void complain_at(struct complaints *complaints,
+                                                       struct position at, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void caution_at(struct complaints *complaints,
+                                                      struct position at, const char *format, ...);
 /* Adds to the latest of those. The first suggestion stays. */
 __attribute__((format(printf, 2, 3))) void suggest(struct complaints *complaints,
                                                    const char *format, ...);

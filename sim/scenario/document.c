@@ -57,8 +57,8 @@ static void complain_of_syntax(struct reader *reader) {
     const struct source *source = &reader->document->source;
     const char *problem = must_have((void *)parser->problem);
     if (parser->error == YAML_READER_ERROR) {
-        complain(reader->complaints, source_position(source, parser->problem_offset),
-                 "this is not text in UTF-8, or in UTF-16 with a byte-order mark: %s", problem);
+        complain_at(reader->complaints, source_position(source, parser->problem_offset),
+                    "this is not text in UTF-8, or in UTF-16 with a byte-order mark: %s", problem);
         suggest(reader->complaints, "save the file as UTF-8, without control characters");
         return;
     }
@@ -67,10 +67,10 @@ static void complain_of_syntax(struct reader *reader) {
                                        strstr(parser->context, "simple key"));
     yaml_mark_t mark = is_open ? parser->context_mark : parser->problem_mark;
     if (parser->context)
-        complain(reader->complaints, position_of(mark), "invalid YAML: %s %s from line %zu",
-                 problem, parser->context, parser->context_mark.line + 1);
+        complain_at(reader->complaints, position_of(mark), "invalid YAML: %s %s from line %zu",
+                    problem, parser->context, parser->context_mark.line + 1);
     else
-        complain(reader->complaints, position_of(mark), "invalid YAML: %s", problem);
+        complain_at(reader->complaints, position_of(mark), "invalid YAML: %s", problem);
     traps_suggest_for_syntax(source, offset_of(reader, mark), problem, reader->complaints);
 }
 
@@ -86,15 +86,16 @@ static bool advance(struct reader *reader) {
 static bool admit(struct reader *reader, const struct node *node, unsigned depth) {
     struct position at = position_of(reader->event.start_mark);
     if (depth + node->height > MAX_NESTING) {
-        complain(reader->complaints, at, "lists and mappings nest deeper than the limit of %d",
-                 MAX_NESTING);
+        complain_at(reader->complaints, at, "lists and mappings nest deeper than the limit of %d",
+                    MAX_NESTING);
         return false;
     }
     size_t limit = reader->in_schedule ? MAX_SCHEDULE_VALUES : MAX_VALUES;
     if ((reader->values[reader->in_schedule] += node->weight) <= limit)
         return true;
-    complain(reader->complaints, at, "the %s passes the limit of %zu values, with aliases expanded",
-             reader->in_schedule ? "schedule" : "scenario", limit);
+    complain_at(reader->complaints, at,
+                "the %s passes the limit of %zu values, with aliases expanded",
+                reader->in_schedule ? "schedule" : "scenario", limit);
     return false;
 }
 
@@ -102,9 +103,9 @@ static struct node *read_alias(struct reader *reader, unsigned depth) {
     const char *name = (const char *)reader->event.data.alias.anchor;
     uint32_t place = symbols_add_string(&reader->anchors, name)->mark;
     if (!place) {
-        complain(reader->complaints, position_of(reader->event.start_mark),
-                 "`*%s` is an alias, but no anchor of that name has ended before it",
-                 excerpt_of(name).text);
+        complain_at(reader->complaints, position_of(reader->event.start_mark),
+                    "`*%s` is an alias, but no anchor of that name has ended before it",
+                    excerpt_of(name).text);
         suggest(reader->complaints, "put a text that starts with * in quotes");
         return NULL;
     }
@@ -117,7 +118,7 @@ static bool read_scalar(struct reader *reader, struct node *node, unsigned depth
     const yaml_event_t *event = &reader->event;
     const char *text = (const char *)event->data.scalar.value;
     if (strlen(text) != event->data.scalar.length) {
-        complain(reader->complaints, node->at, "a text cannot hold the character NUL");
+        complain_at(reader->complaints, node->at, "a text cannot hold the character NUL");
         return false;
     }
     node->count = (uint32_t)event->data.scalar.length;
@@ -152,7 +153,7 @@ static bool merge(struct reader *reader, const struct node *from, bool may_be_li
         return true;
     }
     if (from->kind != NODE_MAPPING) {
-        complain(reader->complaints, from->at, "`<<` merges a mapping, or a list of them");
+        complain_at(reader->complaints, from->at, "`<<` merges a mapping, or a list of them");
         return false;
     }
     for (size_t i = 0; i < from->count; i++) {
@@ -173,13 +174,13 @@ static bool close_mapping(struct reader *reader, size_t first) {
     for (size_t i = first; i < open->count; i += 2) {
         struct node *key = open->items[i];
         if (key->kind != NODE_SCALAR) {
-            complain(reader->complaints, key->at, "a key cannot be a list or a mapping");
+            complain_at(reader->complaints, key->at, "a key cannot be a list or a mapping");
             suggest(reader->complaints, "put a text that starts with [ or { in quotes");
             return false;
         }
         if (!claim_key(reader, key)) {
-            complain(reader->complaints, key->at, "the key `%s` is repeated",
-                     excerpt_of(key->text).text);
+            complain_at(reader->complaints, key->at, "the key `%s` is repeated",
+                        excerpt_of(key->text).text);
             suggest(reader->complaints,
                     "remove one; if they are two steps, give each its own dash");
             return false;
@@ -257,8 +258,8 @@ static struct node *read_node(struct reader *reader, unsigned depth) {
     const char *anchor = (const char *)event->data.scalar.anchor;
     static const char standard_tags[] = "tag:yaml.org,2002:";
     if (tag && strncmp(tag, standard_tags, strlen(standard_tags)) != 0) {
-        complain(reader->complaints, node->at, "`%s` is a YAML tag, which a scenario cannot use",
-                 excerpt_of(tag).text);
+        complain_at(reader->complaints, node->at, "`%s` is a YAML tag, which a scenario cannot use",
+                    excerpt_of(tag).text);
         suggest(reader->complaints, "put a text that starts with ! in quotes");
         return NULL;
     }
@@ -280,7 +281,7 @@ static bool read_stream(struct reader *reader) {
         const yaml_event_t *event = &reader->event;
         if (event->type == YAML_STREAM_END_EVENT) {
             if (!document->root) {
-                complain(reader->complaints, (struct position){1, 1}, "the file is empty");
+                complain_at(reader->complaints, (struct position){1, 1}, "the file is empty");
                 suggest(reader->complaints, "a scenario needs at least `coroutines: {main: []}`");
             }
             return document->root;
@@ -289,8 +290,8 @@ static bool read_stream(struct reader *reader) {
             (event->type == YAML_SCALAR_EVENT && !event->data.scalar.length))
             continue;
         if (document->root) {
-            complain(reader->complaints, position_of(event->start_mark),
-                     "a second YAML document starts here");
+            complain_at(reader->complaints, position_of(event->start_mark),
+                        "a second YAML document starts here");
             suggest(reader->complaints, "give each scenario a file of its own");
             return false;
         }

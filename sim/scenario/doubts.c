@@ -43,13 +43,13 @@ void caution_of_doubts(struct compiler *compiler) {
         mark_stems(&compiler->code->symbols);
     for (const struct doubt *each = compiler->wildcards; each; each = each->next)
         if (!(each->text->roles & IS_STEM) && !may_name_future(compiler, each->text))
-            caution(compiler->complaints, each->at, "`%s*` can match no future's name",
-                    excerpt_of(each->text->bytes).text);
+            caution_at(compiler->complaints, each->at, "`%s*` can match no future's name",
+                       excerpt_of(each->text->bytes).text);
     for (const struct doubt *each = compiler->caught_words; each; each = each->next) {
         if (compiler->computes_errors || each->text->roles & IS_RAISED)
             continue;
-        caution(compiler->complaints, each->at, "nothing raises `%s`",
-                excerpt_of(each->text->bytes).text);
+        caution_at(compiler->complaints, each->at, "nothing raises `%s`",
+                   excerpt_of(each->text->bytes).text);
         suggest_name(compiler, each->text->bytes, IS_RAISED);
     }
 }

@@ -64,8 +64,8 @@ static void read_patterns(struct compiler *compiler, const struct node *node, st
     for (const char *start = node->text; front < back; start = strchrnul(start, ',') + 1) {
         struct state_pattern pattern;
         if (!read_pattern(compiler, (struct span){start, strchrnul(start, ',')}, &pattern)) {
-            complain(compiler->complaints, node->at, "`%s` is not a state",
-                     excerpt_of(node->text).text);
+            complain_at(compiler->complaints, node->at, "`%s` is not a state",
+                        excerpt_of(node->text).text);
             suggest(compiler->complaints, "the states are `pending`, `ok`, `ok N`, `cancelled`, "
                                           "`error` and `error WORD`");
             return;
@@ -93,7 +93,8 @@ static struct symbol *want_line(struct compiler *compiler, const struct node *no
     traps_warn(node, compiler->complaints);
     if (!compiler->complaints->errors && !(line->roles & IS_LOGGED) &&
         !has_prefix_in_role(compiler, symbol_span(line), IS_LOGGED_PREFIX)) {
-        caution(compiler->complaints, node->at, "no step logs `%s`", excerpt_of(line->bytes).text);
+        caution_at(compiler->complaints, node->at, "no step logs `%s`",
+                   excerpt_of(line->bytes).text);
         suggest_name(compiler, line->bytes, IS_LOGGED);
         if (node->traps & TRAP_COMMA)
             suggest(compiler->complaints,
@@ -106,8 +107,8 @@ static void add_log(struct builder *builder, const struct node *key, const struc
     struct compiler *compiler = builder->compiler;
     struct symbol *thread = want_symbol(compiler, key, "a thread");
     if (!(thread->roles & IS_LOOP) && !may_name_future(compiler, thread)) {
-        complain(compiler->complaints, key->at, "`%s` is neither a loop nor the `as` of a thread",
-                 excerpt_of(key->text).text);
+        complain_at(compiler->complaints, key->at,
+                    "`%s` is neither a loop nor the `as` of a thread", excerpt_of(key->text).text);
         suggest_name(compiler, key->text, IS_LOOP | IS_GIVEN_NAME);
     }
     struct part *part = add_part(builder, PART_LOG, key->at, thread);
@@ -141,8 +142,8 @@ static void add_end(struct builder *builder, const struct node *node) {
             return;
         }
     }
-    complain(builder->compiler->complaints, node->at,
-             "`end` is `done`, `deadlock` or `livelock`, not `%s`", excerpt_of(node->text).text);
+    complain_at(builder->compiler->complaints, node->at,
+                "`end` is `done`, `deadlock` or `livelock`, not `%s`", excerpt_of(node->text).text);
 }
 
 static void add_pairs(struct builder *builder, const struct node *mapping, const char *what,
@@ -161,7 +162,7 @@ static void add_rule(struct compiler *compiler, struct expectation *expectation,
     if (kind == RULE_SOMETIMES)
         rule->counter = compiler->code->counter_count++;
     if (node_is_null(match))
-        complain(compiler->complaints, match->at, "this match is empty");
+        complain_at(compiler->complaints, match->at, "this match is empty");
     want_mapping(compiler, match, "a match");
     want_keys(compiler, match, match_keys, "in a match");
     add_end(&builder, node_get(match, "end"));
@@ -188,8 +189,8 @@ static finding_set read_findings(struct compiler *compiler, const struct node *l
             findings |= FINDING_BIT(finding);
             continue;
         }
-        complain(compiler->complaints, node->at, "`%s` is not a kind of finding",
-                 excerpt_of(node->text).text);
+        complain_at(compiler->complaints, node->at, "`%s` is not a kind of finding",
+                    excerpt_of(node->text).text);
         struct spelling spelling = {.word = node->text};
         for (finding = 0; finding < FINDING_KINDS; finding++)
             spelling_consider(&spelling, finding_name(finding));

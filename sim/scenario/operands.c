@@ -53,7 +53,7 @@ static uint32_t slot_of_use(struct compiler *compiler, const struct symbol *loca
         return SLOT_NOW;
     if (!(local->roles & IS_LOCAL)) {
         struct excerpt name = excerpt_of(local->bytes);
-        complain(compiler->complaints, at, "nothing sets the local `%s`", name.text);
+        complain_at(compiler->complaints, at, "nothing sets the local `%s`", name.text);
         if (local->roles & IS_VAR)
             suggest(compiler->complaints, "a variable is read by a step: {read: %s, into: %s}",
                     name.text, name.text);
@@ -234,9 +234,10 @@ struct operand *operand_of_amount(struct compiler *compiler, const struct node *
     if (!problem)
         return operand;
     if (node->count)
-        complain(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text, problem);
+        complain_at(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text,
+                    problem);
     else
-        complain(compiler->complaints, node->at, "a value is missing: %s", problem);
+        complain_at(compiler->complaints, node->at, "a value is missing: %s", problem);
     if (bare && bare->roles & IS_LOCAL)
         suggest(compiler->complaints, "for the local's value, write `$%s`", bare->bytes);
     else if (bare)
@@ -268,9 +269,9 @@ struct operand *operand_of_future(struct compiler *compiler, const struct node *
         if (roles & IS_STEM)
             note_wildcard(compiler, name, node->at);
         else
-            complain(compiler->complaints, node->at,
-                     "a wildcard such as `%s` can stand only in the list of `wait` or `gather`",
-                     excerpt_of(name->bytes).text);
+            complain_at(compiler->complaints, node->at,
+                        "a wildcard such as `%s` can stand only in the list of `wait` or `gather`",
+                        excerpt_of(name->bytes).text);
         compiler->code->searches_names = true;
     } else if (operand->form != FORM_CONSTANT ||
                has_prefix_in_role(compiler, symbol_span(name), IS_NAME_PREFIX)) {
@@ -308,14 +309,14 @@ void compile_as(struct compiler *compiler, const struct written *written, struct
 struct symbol *want_local(struct compiler *compiler, const struct node *node) {
     struct symbol *name = want_symbol(compiler, node, "the name of a local");
     if (!name->length || *skip_name(name->bytes, true) || name->length > MAX_NAME_BYTES) {
-        complain(compiler->complaints, node->at,
-                 "`%s` cannot be a local, whose name is up to %d letters, digits and _",
-                 excerpt_of(name->bytes).text, MAX_NAME_BYTES);
+        complain_at(compiler->complaints, node->at,
+                    "`%s` cannot be a local, whose name is up to %d letters, digits and _",
+                    excerpt_of(name->bytes).text, MAX_NAME_BYTES);
         if (name->bytes[0] == '$')
             suggest(compiler->complaints,
                     "write $ only where a local is used, not where it is set");
     } else if (strcmp(name->bytes, "now") == 0) {
-        complain(compiler->complaints, node->at, "`now` is the time, and cannot be set");
+        complain_at(compiler->complaints, node->at, "`now` is the time, and cannot be set");
     }
     return name;
 }

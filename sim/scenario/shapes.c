@@ -7,13 +7,13 @@
 static void complain_of_shape(struct compiler *compiler, const struct node *node, const char *what,
                               const char *wanted) {
     if (node->kind != NODE_SCALAR)
-        complain(compiler->complaints, node->at, "%s must be %s, not a %s", what, wanted,
-                 node->kind == NODE_LIST ? "list" : "mapping");
+        complain_at(compiler->complaints, node->at, "%s must be %s, not a %s", what, wanted,
+                    node->kind == NODE_LIST ? "list" : "mapping");
     else if (node->count)
-        complain(compiler->complaints, node->at, "%s must be %s, not the text `%s`", what, wanted,
-                 excerpt_of(node->text).text);
+        complain_at(compiler->complaints, node->at, "%s must be %s, not the text `%s`", what,
+                    wanted, excerpt_of(node->text).text);
     else
-        complain(compiler->complaints, node->at, "%s must be %s, but is empty", what, wanted);
+        complain_at(compiler->complaints, node->at, "%s must be %s, but is empty", what, wanted);
 }
 
 bool want_scalar(struct compiler *compiler, const struct node *node, const char *what) {
@@ -38,7 +38,7 @@ size_t want_list(struct compiler *compiler, const struct node *node, const char 
 
 size_t want_items(struct compiler *compiler, const struct node *node, const char *what) {
     if (node_is_null(node) || (node->kind == NODE_LIST && !node->count))
-        complain(compiler->complaints, node->at, "%s must list at least one", what);
+        complain_at(compiler->complaints, node->at, "%s must list at least one", what);
     return want_list(compiler, node, what);
 }
 
@@ -68,8 +68,8 @@ void want_keys(struct compiler *compiler, const struct node *mapping, const char
         }
         if (*known)
             continue;
-        complain(compiler->complaints, key->at, "unknown key `%s` %s", excerpt_of(key->text).text,
-                 where);
+        complain_at(compiler->complaints, key->at, "unknown key `%s` %s",
+                    excerpt_of(key->text).text, where);
         traps_suggest_for_text(key->text, compiler->complaints);
         spelling_suggest(&spelling, compiler->complaints);
         suggest(compiler->complaints, "the keys there are %s", list);
@@ -87,22 +87,22 @@ struct symbol *want_new_name(struct compiler *compiler, const struct node *node)
     for (const char *at = name->bytes; *at; at++)
         has_control |= (unsigned char)*at < ' ';
     if (!name->length)
-        complain(compiler->complaints, node->at, "a name cannot be empty");
+        complain_at(compiler->complaints, node->at, "a name cannot be empty");
     else if (name->length > MAX_NAME_BYTES)
-        complain(compiler->complaints, node->at, "this name is longer than the limit of %d bytes",
-                 MAX_NAME_BYTES);
+        complain_at(compiler->complaints, node->at,
+                    "this name is longer than the limit of %d bytes", MAX_NAME_BYTES);
     else if (has_control || strpbrk(name->bytes, "$*"))
-        complain(compiler->complaints, node->at,
-                 "the name `%s` cannot have $, * or a control character in it",
-                 excerpt_of(name->bytes).text);
+        complain_at(compiler->complaints, node->at,
+                    "the name `%s` cannot have $, * or a control character in it",
+                    excerpt_of(name->bytes).text);
     return name;
 }
 
 struct symbol *want_error_word(struct compiler *compiler, const struct node *node) {
     struct symbol *word = want_symbol(compiler, node, "an error");
     if (!symbol_is_word(word)) {
-        complain(compiler->complaints, node->at, "an error is one word, which `%s` is not",
-                 excerpt_of(word->bytes).text);
+        complain_at(compiler->complaints, node->at, "an error is one word, which `%s` is not",
+                    excerpt_of(word->bytes).text);
         suggest(compiler->complaints, "join words with _, as in not_found");
     }
     error_words_add(&compiler->code->error_words, word);
@@ -118,7 +118,8 @@ static bool want_amount(struct compiler *compiler, const struct node *node,
     if (!problem && meaning.is_range)
         problem = "a range is not allowed here";
     if (problem)
-        complain(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text, problem);
+        complain_at(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text,
+                    problem);
     else
         *out = meaning.low;
     return !problem;
@@ -127,8 +128,8 @@ static bool want_amount(struct compiler *compiler, const struct node *node,
 int64_t want_number(struct compiler *compiler, const struct node *node, int64_t low, int64_t high) {
     int64_t number = low;
     if (want_amount(compiler, node, meaning_as_number, &number) && (number < low || number > high))
-        complain(compiler->complaints, node->at, "this must be at %s %" PRId64 ", not %" PRId64,
-                 number < low ? "least" : "most", number < low ? low : high, number);
+        complain_at(compiler->complaints, node->at, "this must be at %s %" PRId64 ", not %" PRId64,
+                    number < low ? "least" : "most", number < low ? low : high, number);
     return number;
 }
 
@@ -172,13 +173,13 @@ void complain_of_name(struct compiler *compiler, struct position at, const struc
     struct excerpt text = excerpt_of(name->bytes);
     const char *actual = roles_in_words(name->roles);
     if (!name->length)
-        complain(compiler->complaints, at, "the name of %s is missing", roles_in_words(roles));
+        complain_at(compiler->complaints, at, "the name of %s is missing", roles_in_words(roles));
     else if (actual)
-        complain(compiler->complaints, at, "`%s` is %s, not %s", text.text, actual,
-                 roles_in_words(roles));
+        complain_at(compiler->complaints, at, "`%s` is %s, not %s", text.text, actual,
+                    roles_in_words(roles));
     else
-        complain(compiler->complaints, at, "`%s` is not the name of %s", text.text,
-                 roles_in_words(roles));
+        complain_at(compiler->complaints, at, "`%s` is not the name of %s", text.text,
+                    roles_in_words(roles));
     if (name->roles & IS_LOCAL && !(roles & IS_COROUTINE))
         suggest(compiler->complaints, "for the local's value, write `$%s`", text.text);
     if (roles & IS_COROUTINE && strchr(name->bytes, '$'))

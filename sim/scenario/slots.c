@@ -110,7 +110,7 @@ bool count_inherited(struct compiler *compiler, size_t more, struct position at)
     bool was_within = compiler->inherited_count <= MAX_INHERITED_NAMES;
     bool is_within = (compiler->inherited_count += more) <= MAX_INHERITED_NAMES;
     if (was_within && !is_within)
-        complain(
+        complain_at(
             compiler->complaints, at,
             "the locals and names that coroutines take from their starters pass the limit of %d",
             MAX_INHERITED_NAMES);

@@ -26,7 +26,7 @@ bool source_read(struct source *source, struct complaints *complaints) {
     if (file)
         fclose(file);
     if (error)
-        complain(complaints, whole_file, "cannot read it: %s", strerror(error));
+        complain_at(complaints, whole_file, "cannot read it: %s", strerror(error));
     return !error;
 }
 
@@ -49,7 +49,7 @@ static bool starts_with(const struct source *source, const char *prefix) {
 static bool convert_utf16(struct source *source, struct complaints *complaints) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1) {
-        complain(complaints, whole_file, "cannot read UTF-16 here: %s", strerror(errno));
+        complain_at(complaints, whole_file, "cannot read UTF-16 here: %s", strerror(errno));
         return false;
     }
     struct source original = *source;
@@ -61,7 +61,8 @@ static bool convert_utf16(struct source *source, struct complaints *complaints) 
     iconv_close(converter);
     free(original.bytes);
     if (!converted) {
-        complain(complaints, source_position(source, source->length), "this is not valid UTF-16");
+        complain_at(complaints, source_position(source, source->length),
+                    "this is not valid UTF-16");
         suggest(complaints, "save the file as UTF-8");
     }
     return converted;
@@ -96,8 +97,8 @@ static void join_surrogates(struct source *source) {
 bool source_decode(struct source *source, struct complaints *complaints) {
     static const char mark[] = "\xef\xbb\xbf";
     if (source->length > MAX_FILE_BYTES) {
-        complain(complaints, whole_file, "the file is larger than the limit of %d MiB",
-                 MAX_FILE_MIB);
+        complain_at(complaints, whole_file, "the file is larger than the limit of %d MiB",
+                    MAX_FILE_MIB);
         return false;
     }
     if ((starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff")) &&

@@ -73,15 +73,15 @@ static void complain_of_option(struct compiler *compiler, const struct written *
     const struct node *key = node_key(written->mapping, index);
     struct complaints *complaints = compiler->complaints;
     if (verb_named(compiler, key)) {
-        complain(complaints, key->at, "this step has two verbs, `%s` and `%s`", verb->name,
-                 key->text);
+        complain_at(complaints, key->at, "this step has two verbs, `%s` and `%s`", verb->name,
+                    key->text);
         if (strcmp(key->text, "timeout") == 0 && takes_option(verb, "within"))
             suggest(complaints, "the limit of `%s` is `within`", verb->name);
         suggest(complaints, "start each step with a dash, or give it braces of its own");
         return;
     }
-    complain(complaints, key->at, "`%s` takes no option `%s`", verb->name,
-             excerpt_of(key->text).text);
+    complain_at(complaints, key->at, "`%s` takes no option `%s`", verb->name,
+                excerpt_of(key->text).text);
     if (index && node_is_null(node_value(written->mapping, index)) &&
         node_value(written->mapping, index - 1)->traps & TRAP_COMMA)
         suggest(complaints, "between braces, put a text that has a comma in quotes");
@@ -101,23 +101,23 @@ static void complain_of_step(struct compiler *compiler, const struct node *node,
                              const struct node *before) {
     struct complaints *complaints = compiler->complaints;
     if (node->kind == NODE_MAPPING && node->count) {
-        complain(complaints, node->at, "this step has no verb: `%s` is not one",
-                 excerpt_of(node_key(node, 0)->text).text);
+        complain_at(complaints, node->at, "this step has no verb: `%s` is not one",
+                    excerpt_of(node_key(node, 0)->text).text);
         if (complaints->latest_is_open)
             suggest_verb(compiler, node);
     } else if (node->kind == NODE_SCALAR && node->count) {
-        complain(complaints, node->at,
-                 "a step is a verb and its value, such as `sleep: 1s`, not the "
-                 "text `%s`",
-                 excerpt_of(node->text).text);
+        complain_at(complaints, node->at,
+                    "a step is a verb and its value, such as `sleep: 1s`, not the "
+                    "text `%s`",
+                    excerpt_of(node->text).text);
         if (before && before->kind == NODE_MAPPING && before->count &&
             node_value(before, before->count - 1)->traps & TRAP_COMMA)
             suggest(complaints, "between brackets, put a text that has a comma in quotes");
         traps_suggest_for_text(node->text, complaints);
     } else {
-        complain(complaints, node->at,
-                 "a step is a verb and its value, such as `sleep: 1s`, not %s",
-                 node->kind == NODE_LIST ? "a list" : "empty");
+        complain_at(complaints, node->at,
+                    "a step is a verb and its value, such as `sleep: 1s`, not %s",
+                    node->kind == NODE_LIST ? "a list" : "empty");
     }
 }
 
@@ -133,8 +133,8 @@ static bool has_right_options(struct compiler *compiler, const struct written *w
          name++) {
         if (option_of(written, *name))
             continue;
-        complain(compiler->complaints, written->mapping->at, "`%s` needs the option `%s`",
-                 verb->name, *name);
+        complain_at(compiler->complaints, written->mapping->at, "`%s` needs the option `%s`",
+                    verb->name, *name);
         suggest(compiler->complaints, "write {%s: ..., %s: ...}, or line `%s` up under `%s`",
                 verb->name, *name, *name, verb->name);
     }
@@ -218,7 +218,7 @@ void compile_coroutine(struct compiler *compiler, struct coroutine *coroutine) {
         (sl_place){compiler->code->file, coroutine->function, NULL, coroutine->at.line};
     add_loose_end(compiler, &coroutine->first);
     if (node_is_null(coroutine->body)) {
-        complain(compiler->complaints, coroutine->at, "`%s` has no steps", coroutine->name);
+        complain_at(compiler->complaints, coroutine->at, "`%s` has no steps", coroutine->name);
         suggest(compiler->complaints, "indent its steps under it, or write [] for none");
     }
     compile_steps(compiler, coroutine->body);

@@ -27,17 +27,18 @@ unsigned char traps_of_scalar(const struct source *source, size_t start, size_t 
 void traps_warn(const struct node *text, struct complaints *complaints) {
     struct excerpt read = excerpt_of(text->text);
     if (text->traps & TRAP_COMMENT) {
-        caution(complaints, text->at, "` #` starts a comment, so this text is only `%s`",
-                read.text);
+        caution_at(complaints, text->at, "` #` starts a comment, so this text is only `%s`",
+                   read.text);
         suggest(complaints, "put the text in quotes to keep the rest; for a comment, write two "
                             "spaces before the # and one after it");
     }
     if (text->traps & TRAP_FOLDED_ITEM) {
-        caution(complaints, text->at, "the next line is part of this text: `%s`", read.text);
+        caution_at(complaints, text->at, "the next line is part of this text: `%s`", read.text);
         suggest(complaints, "line its dash up with the one before, if it is an item of its own");
     }
     if (text->traps & TRAP_ANCHOR) {
-        caution(complaints, text->at, "`&` starts an anchor, so this text is only `%s`", read.text);
+        caution_at(complaints, text->at, "`&` starts an anchor, so this text is only `%s`",
+                   read.text);
         suggest(complaints, "put the text in quotes to keep its first word");
     }
 }

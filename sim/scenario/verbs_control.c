@@ -127,7 +127,7 @@ static void compile_let(struct compiler *compiler, struct written *written) {
     size_t errors = compiler->complaints->errors;
     size_t count = want_mapping(compiler, written->value, "the value of `let`");
     if (!count && errors == compiler->complaints->errors)
-        complain(compiler->complaints, written->value->at, "`let` needs a local and its value");
+        complain_at(compiler->complaints, written->value->at, "`let` needs a local and its value");
     for (size_t i = 0; i < count; i++) {
         struct step *step = step_emit(compiler, written, act_let);
         step->amount =
@@ -170,7 +170,7 @@ static void compile_if(struct compiler *compiler, struct written *written) {
     struct step *step = step_emit(compiler, written, act_if);
     struct loose_end *later = NULL;
     if (!option_of(written, "then") && !option_of(written, "else")) {
-        complain(compiler->complaints, step_position(step), "`if` needs `then` or `else`");
+        complain_at(compiler->complaints, step_position(step), "`if` needs `then` or `else`");
         suggest(compiler->complaints, "write {if: ..., then: [...]}, or line `then` up under `if`");
     }
     step->amount = operand_of_amount(compiler, written->value, meaning_as_condition, 0);

@@ -23,8 +23,8 @@ static void compile_awaited(struct compiler *compiler, struct written *written, 
     step->name = operand_of_future(compiler, written->value, ANY_FUTURE | IS_EVENT);
     step->has_into = option_of(written, "into");
     if (step->has_into && step->name->text->roles & IS_EVENT)
-        complain(compiler->complaints, step->name->at, EVENTS_HAVE_NO_VALUE,
-                 excerpt_of(step->name->text->bytes).text);
+        complain_at(compiler->complaints, step->name->at, EVENTS_HAVE_NO_VALUE,
+                    excerpt_of(step->name->text->bytes).text);
 }
 
 static int act_await(struct frame *frame, const struct step *step) {
@@ -134,8 +134,8 @@ static int act_wait(struct frame *frame, const struct step *step) {
 static struct step *compile_list(struct compiler *compiler, struct written *written) {
     struct step *step = step_emit(compiler, written, written->verb->act);
     if (node_is_null(written->value))
-        complain(compiler->complaints, step_position(step), "`%s` needs a list of futures",
-                 written->verb->name);
+        complain_at(compiler->complaints, step_position(step), "`%s` needs a list of futures",
+                    written->verb->name);
     step->count = (uint32_t)want_list(compiler, written->value, "the futures to wait for");
     step->operands = compiler_alloc(compiler, step->count, sizeof *step->operands);
     for (uint32_t i = 0; i < step->count; i++)
@@ -150,7 +150,7 @@ static void compile_wait(struct compiler *compiler, struct written *written) {
     struct operand *until = node ? operand_of_text(compiler, node) : NULL;
     if (until && node->kind == NODE_SCALAR && until->form == FORM_CONSTANT &&
         (until->meaning.low = until_named(until->text)) < 0)
-        complain(compiler->complaints, node->at, UNTIL_IS, excerpt_of(node->text).text);
+        complain_at(compiler->complaints, node->at, UNTIL_IS, excerpt_of(node->text).text);
     step->name = until;
     step->amount = compile_within(compiler, written);
     emit_keep_count(compiler, written, "into");
@@ -248,7 +248,7 @@ static void compile_reject(struct compiler *compiler, struct written *written) {
     step->name = operand_of_future(compiler, written->value, IS_DECLARED_FUTURE);
     step->other = operand_of_error(compiler, option_of(written, "error"));
     if (step->other->meaning.low == SL_ECANCELED)
-        complain(compiler->complaints, step->other->at, REJECTED_AS_CANCELLED);
+        complain_at(compiler->complaints, step->other->at, REJECTED_AS_CANCELLED);
 }
 
 const struct verb future_verbs[] = {

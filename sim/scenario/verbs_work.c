@@ -215,7 +215,7 @@ static void compile_with_sub_loop(struct compiler *compiler, struct written *wri
     struct step *step = step_emit(compiler, written, written->verb->act);
     step->loop = operand_of_name(compiler, written->value, IS_LOOP);
     if (step->loop->text == compiler->code->main_name)
-        complain(compiler->complaints, step->loop->at, NOT_A_SUB_LOOP);
+        complain_at(compiler->complaints, step->loop->at, NOT_A_SUB_LOOP);
 }
 
 const struct verb work_verbs[] = {
