@@ -1,30 +1,32 @@
-/* The calls that led to a signal, taken in its handler. */
+/* The calls that led somewhere. */
 #ifndef SUBLOOP_HARNESS_BACKTRACE_H
 #define SUBLOOP_HARNESS_BACKTRACE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <subloop/trace.h>
 
 #include "harness/words.h"
 
 enum {
-    BACKTRACE_FRAMES = 24
+    BACKTRACE_FRAMES = 20
 };
 
 struct backtrace {
-    struct frame {
-        const char *module; /* its path, or "" for the program */
-        uintptr_t offset;   /* from where the module was loaded, so the same in every process */
-    } frames[BACKTRACE_FRAMES];
+    const char *frames[BACKTRACE_FRAMES];
     size_t count;
 };
 
 /* Loads the unwinder, which a signal handler could not safely do. */
 void backtrace_prepare(void);
-/* From the instruction that was interrupted outwards. */
-void backtrace_take(struct backtrace *trace, void *interrupted_at);
+/* From `innermost` outwards: a return address, or the instruction that a signal interrupted. */
+void backtrace_take(struct backtrace *trace, const void *innermost);
+/* The same in every process. */
 uint64_t backtrace_hash(const struct backtrace *trace);
-/* A line a call. With `with_source` it asks addr2line for names, which takes milliseconds. */
-void backtrace_write(const struct backtrace *trace, bool with_source, struct words *words);
+
+/* Once source_lines_fetch has been called, the two functions below can give names and lines. */
+void backtrace_want_lines(const struct backtrace *trace);
+/* The innermost line that is the user's, or NULL. */
+const sl_place *backtrace_user_place(const struct backtrace *trace);
+/* A line for each call. */
+void backtrace_write(const struct backtrace *trace, struct words *words);
 
 #endif

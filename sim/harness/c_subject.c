@@ -5,6 +5,7 @@
 #include "seam/random.h"
 #include "util/memory.h"
 
+#define KINDS_HEARD (SL_TRACE_BIT(SL_TRACE_LOG) | SL_TRACE_BIT(SL_TRACE_MARK))
 #define STRING_OF(macro) SPELT(macro)
 #define SPELT(text) #text
 
@@ -42,9 +43,12 @@ static void ignore_error(void *context, const char *name, int status) {
 
 static void hear(void *context, const sl_trace_event *event) {
     struct c_subject *self = context;
+    if (UNLIKELY(self->explaining))
+        places_note(&self->places, event);
     if (event->kind == SL_TRACE_LOG)
         run_log_add(&self->log, event->thread, sl_thread_name(), event->text);
-    else if (!marks_note(self->marks, event->text, event->number != 0))
+    else if (event->kind == SL_TRACE_MARK &&
+             !marks_note(self->marks, event->text, event->number != 0))
         self->too_many_marks = true;
 }
 
@@ -104,6 +108,19 @@ static size_t explain_unmet(struct subject *subject, FILE *out) {
     return marks_write_unmet(c_subject_of(subject)->marks, out);
 }
 
+void c_subject_explaining_begins(struct subject *subject) {
+    struct c_subject *self = c_subject_of(subject);
+    self->explaining = true;
+    self->observer.kinds = SL_TRACE_ALL;
+}
+
+void c_subject_explaining_ends(struct subject *subject, struct trace *trace) {
+    struct c_subject *self = c_subject_of(subject);
+    self->explaining = false;
+    self->observer.kinds = KINDS_HEARD;
+    places_apply(&self->places, trace);
+}
+
 void c_subject_init(struct c_subject *self, const sl_test *test, const char *name) {
     *self = (struct c_subject){
         .subject = {.name = name,
@@ -114,7 +131,7 @@ void c_subject_init(struct c_subject *self, const sl_test *test, const char *nam
                     .explain_unmet = explain_unmet},
         .test = test,
         .marks = marks_new(),
-        .observer = {SL_TRACE_BIT(SL_TRACE_LOG) | SL_TRACE_BIT(SL_TRACE_MARK), hear, self},
+        .observer = {KINDS_HEARD, hear, self},
     };
 }
 

@@ -5,6 +5,7 @@
 #include <subloop/test.h>
 
 #include "harness/marks.h"
+#include "harness/places.h"
 #include "harness/run_log.h"
 #include "trial/subject.h"
 
@@ -15,6 +16,7 @@ struct c_subject {
     bool too_many_marks;
     sl_observer observer;
     bool explaining; /* this run is for people to read, so slow work pays */
+    struct places places;
 
     /* Of the latest run. */
     void *state;
@@ -26,6 +28,10 @@ struct c_subject {
 /* Borrows `test` and `name`. The subject must not move. */
 void c_subject_init(struct c_subject *self, const sl_test *test, const char *name);
 void c_subject_destroy(struct c_subject *self);
+
+/* For campaign_hooks. */
+void c_subject_explaining_begins(struct subject *subject);
+void c_subject_explaining_ends(struct subject *subject, struct trace *trace);
 
 static inline struct c_subject *c_subject_of(struct subject *subject) {
     return CONTAINER_OF(subject, struct c_subject, subject);

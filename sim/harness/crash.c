@@ -4,6 +4,7 @@
 
 #include "harness/backtrace.h"
 #include "harness/c_subject.h"
+#include "harness/source_lines.h"
 #include "seam/fiber.h"
 #include "seam/random.h"
 
@@ -85,13 +86,18 @@ uint64_t crash_describe(struct subject *subject, const struct fatal_signal *sign
     } else if (overflowed) {
         words_add(&words, "stack overflow in ");
         crash_name_culprit(&words);
-        words_add(&words, ", which has %td KiB", (overflowed->high - overflowed->low) / 1024);
+        words_add(&words, ", which has %d KiB",
+                  1 << (STACK_SMALLEST_SHIFT - 10 + overflowed->size_class));
     } else {
         name_signal(signal, &words);
         words_add(&words, " in ");
         crash_name_culprit(&words);
         detail = hash_word(backtrace_hash(&trace), (uint64_t)signal->number);
     }
-    backtrace_write(&trace, c_subject_of(subject)->explaining, &words);
+    if (c_subject_of(subject)->explaining) {
+        backtrace_want_lines(&trace);
+        source_lines_fetch();
+    }
+    backtrace_write(&trace, &words);
     return detail;
 }

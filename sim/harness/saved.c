@@ -20,8 +20,21 @@ void saved_write_command(struct subject *subject, const char *path, FILE *out) {
     (void)subject;
     fputs("SUBLOOP_REPLAY=", out);
     text_write_shell_word(out, path);
+    /* The program's arguments may decide which tests it runs, and how. */
+    FILE *arguments = fopen("/proc/self/cmdline", "re");
+    char *word = NULL;
+    size_t size = 0;
     fputc(' ', out);
     text_write_shell_word(out, program_invocation_name);
+    for (int i = 0; arguments && getdelim(&word, &size, '\0', arguments) > 0; i++) {
+        if (i > 0) {
+            fputc(' ', out);
+            text_write_shell_word(out, word);
+        }
+    }
+    free(word);
+    if (arguments)
+        fclose(arguments);
 }
 
 static json_t *load(const char *path, char **error) {

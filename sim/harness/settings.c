@@ -182,7 +182,7 @@ static const char *fault_of(const sl_test *test) {
     if (test->time < 0 || test->jitter < 0 || test->max_time < 0 || test->watchdog < 0)
         return "time, jitter, max_time and watchdog cannot be negative";
     if (test->jobs > CAMPAIGN_MAX_JOBS)
-        return "jobs is past the limit of 1,024";
+        return "jobs is past the limit of workers";
     return sl_test_in_run() ? "a test cannot be run from inside a run" : NULL;
 }
 

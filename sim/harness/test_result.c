@@ -56,8 +56,11 @@ static void write_text(const struct campaign_result *result, const struct test_s
     }
 }
 
-static void write_first_line(const char *text, FILE *out) {
+/* The first line, and the place if that follows. */
+static void write_headline(const char *text, FILE *out) {
     size_t length = strcspn(text, "\n");
+    if (strncmp(text + length, "\n  at ", strlen("\n  at ")) == 0)
+        length += 1 + strcspn(text + length + 1, "\n");
     if (length > HEADLINE_BYTES)
         for (length = HEADLINE_BYTES; (text[length] & 0xC0) == 0x80;) /* between characters */
             length--;
@@ -68,11 +71,11 @@ static void write_summary(const struct campaign_result *result,
                           const struct test_settings *settings, FILE *out) {
     const struct failure *failure = &result->failures[0];
     if (result->error)
-        write_first_line(result->error, out);
+        write_headline(result->error, out);
     else if (result->failure_count)
-        write_first_line(failure->why, out);
+        write_headline(failure->why, out);
     else if (result->unmet)
-        write_first_line(result->unmet, out);
+        write_headline(result->unmet, out);
     else if (result->gaps)
         fprintf(out, "not complete: %s", explore_gap_text(__builtin_ctz(result->gaps)));
     else

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "harness/c_subject.h"
 #include "harness/crash.h"
 #include "harness/sanitizers.h"
 #include "harness/saved.h"
@@ -34,4 +35,6 @@ const struct campaign_hooks C_TEST_HOOKS = {
     .worker_begins = worker_begins,
     .worker_ends = worker_ends,
     .describe_signal = crash_describe,
+    .explaining_begins = c_subject_explaining_begins,
+    .explaining_ends = c_subject_explaining_ends,
 };

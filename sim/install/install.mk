@@ -19,6 +19,7 @@ SHARED_LIBRARIES := $(LIB)/libsubloop.so.$(VERSION) $(LIB)/libsubloop-sim.so.$(V
 SIM_LIBRARY_OBJECTS := $(filter-out $(BUILD)/obj/sim/scenario/%,$(SIM_OBJECTS))
 
 .PHONY: libraries install uninstall dist
+all: libraries
 libraries: $(STATIC_LIBRARIES) $(SHARED_LIBRARIES)
 
 # Each library is first made one object, in which the hidden names can be made local. Otherwise a

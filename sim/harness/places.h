@@ -1,0 +1,21 @@
+/* Source lines for the story of a C test. Scenario steps say where they stand; C code does not, so
+ * the one run that people will read takes a backtrace at each event. */
+#ifndef SUBLOOP_HARNESS_PLACES_H
+#define SUBLOOP_HARNESS_PLACES_H
+
+#include "check/trace.h"
+#include "harness/backtrace.h"
+
+/* Zeroed, it is empty. */
+struct places {
+    struct backtrace *of_events;
+    size_t count, capacity;
+    const struct simulator *sim;
+};
+
+/* For every event of a run, in order. */
+void places_note(struct places *places, const sl_trace_event *event);
+/* Gives the events of that run's trace the places that they lack, and empties `places`. */
+void places_apply(struct places *places, struct trace *trace);
+
+#endif
