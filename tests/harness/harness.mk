@@ -33,9 +33,9 @@ $(TOOL_PROGRAMS): $(HARNESS)/tools/%: tests/harness/programs/$$(firstword $$(sub
 	$(CC) $@.o $(TOOL) -o $@
 
 $(HARNESS)/tools/with_tools: $(call objects_of,tests/harness/tools/with_tools.c \
-		tests/harness/user_program.c) $(SUPPORT_ARCHIVE)
+		tests/harness/user_program.c) $(SUPPORT_ARCHIVE) $(ARCHIVES)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(call package_libs,cmocka) -o $@
+	$(LINK) $^ $(call package_libs,cmocka) $(SIM_LIBS) -o $@
 
 .PHONY: test-harness-tools
 test-harness-tools: $(HARNESS)/tools/with_tools $(TOOL_PROGRAMS) $(HARNESS)/programs/planted \

@@ -111,7 +111,7 @@ static int sees_the_group_state(void *state, sl_value *out) {
 }
 
 SL_FUZZ_TEST(passes_in_a_task, all_hold, .runs = 10);
-SL_EXPLORE_TEST(passes_as_each_leaves_its_task, break_one_elsewhere, .expect = "assertion");
+SL_EXPLORE_TEST(passes_as_each_leaves_its_task, break_one, .expect = "assertion");
 SL_FUZZ_TEST(fails_in_a_task, compare, .seed = 77);
 SL_FUZZ_TEST(fails_to_skip, skips);
 SL_FUZZ_TEST(fails_in_a_mock, asks_a_mock);
