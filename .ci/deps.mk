@@ -1,6 +1,7 @@
 # What the build, the tests and coverage need. .ci/run installs the heavier tools.
-PACKAGES := gcc libc6-dev pkg-config libuv1-dev libyaml-dev libjansson-dev libhttp-parser-dev \
-	libxml2-dev liburiparser-dev libcmocka-dev lcov
+LIBRARY_PACKAGES := libuv1-dev libyaml-dev libjansson-dev libxml2-dev libhttp-parser-dev \
+	liburiparser-dev libcmocka-dev
+PACKAGES := gcc libc6-dev pkg-config lcov $(LIBRARY_PACKAGES)
 
 .PHONY: deps
 deps:

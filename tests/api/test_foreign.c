@@ -213,6 +213,56 @@ FOREIGN(each_can_have_runs_of_its_own) {
     take_back(&b);
 }
 
+static struct loan *lent;
+
+TASK(use_another_runs_handles) {
+    sl_future *own = NULL;
+    sl_completions *completions;
+    CHECK_OK(sl_shared_future_new(NULL, &own));
+    CHECK_OK(sl_completions_new(&completions));
+    CHECK(sl_await(lent->future, NULL) < 0);
+    CHECK(sl_chain(own, lent->future) < 0);
+    CHECK(sl_completions_add(completions, lent->future) < 0);
+    CHECK(sl_run_on(lent->loop, add_one, lent->var, NULL) < 0);
+    CHECK(sl_loop_join(lent->loop) < 0);
+    CHECK(sl_event_wait(lent->event) < 0);
+    sl_completions_release(completions);
+    sl_future_release(own);
+    return sl_event_set(lent->event);
+}
+
+static void run_with_loan(struct loan *loan) {
+    lent = loan;
+    CHECK_OK(sl_run(use_another_runs_handles, NULL, NULL));
+}
+
+FOREIGN(a_task_of_another_run_can_signal_but_not_wait) {
+    struct loan loan = {.future = new_shared(), .event = new_event(), .var = new_var(0)};
+    run_foreign(&loan, run_with_loan);
+    CHECK_OK(sl_event_wait(loan.event));
+    CHECK_STATUS(state_of(loan.future), PENDING);
+}
+
+static void *call_into_simulation(void *arg) {
+    const struct loan *loan = arg;
+    sl_future *future;
+    CHECK_STATUS(sl_call_soon(loan->loop, tell_word, word("ran")), SL_ENORUN);
+    CHECK_STATUS(sl_call_later(loan->loop, 0, tell_word, new_token(), drop_token, NULL), SL_ENORUN);
+    CHECK_STATUS(sl_submit(loan->loop, add_one, NULL, NULL, &future), SL_ENORUN);
+    CHECK_STATUS(sl_future_new(loan->loop, NULL, &future), SL_ENORUN);
+    CHECK_STATUS(sl_loop_stop(loan->loop), SL_ENORUN);
+    CHECK_STATUS(sl_cancel(loan->future), SL_ENORUN);
+    CHECK_STATUS(sl_event_set(loan->event), SL_ENORUN);
+    return NULL;
+}
+
+ON_SIMULATOR(none_can_take_part_in_a_simulation, .seeds = 1) {
+    struct loan loan = {.loop = sl_loop_current(), .future = new_shared(), .event = new_event()};
+    CHECK_EQUAL(pthread_create(&loan.thread, NULL, call_into_simulation, &loan), 0);
+    CHECK_EQUAL(pthread_join(loan.thread, NULL), 0);
+    yield_times(1);
+}
+
 int main(void) {
     return run_listed_tests("foreign");
 }

@@ -1,4 +1,7 @@
 /* Runs that are given up: by a deadlock, a livelock or sl_halt. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "api/fixtures.h"
 
 TASK(block_on) {
@@ -145,6 +148,40 @@ ON_SIMULATOR(a_run_that_passes_the_limit_of_time_is_a_livelock, .status = SL_ELI
     SPAWN(.name = "near", .sleeps = SL_FOREVER);
     while (sl_sleep(10000 * AMPLE) == SL_OK) {
     }
+}
+
+TASK(be_busy) {
+    set_event(arg);
+    sl_busy(AMPLE);
+    return tell_status("done", SL_OK);
+}
+
+ON_BOTH(a_halt_cuts_busy_time_short, .status = BROKEN) {
+    sl_event *busy = new_event();
+    start_thread(be_busy, busy);
+    CHECK_OK(sl_event_wait(busy));
+    sl_halt(BROKEN);
+}
+
+static int lowest_free_descriptor(void) {
+    int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    return descriptor;
+}
+
+static int listeners_descriptor;
+
+static void check_listener_closed(void) {
+    CHECK(fcntl(listeners_descriptor, F_GETFD) < 0);
+}
+
+ON_THREADS(a_halt_closes_sockets, .status = BROKEN, .after = check_listener_closed) {
+    sl_socket *first, *second;
+    CHECK_OK(sl_tcp_listen("127.0.0.1", 0, &first));
+    listeners_descriptor = lowest_free_descriptor();
+    CHECK_OK(sl_tcp_listen("127.0.0.1", 0, &second));
+    CHECK(fcntl(listeners_descriptor, F_GETFD) >= 0);
+    sl_halt(BROKEN);
 }
 
 int main(void) {

@@ -179,6 +179,11 @@ ON_BOTH(completions_belong_to_one_loop) {
     sl_completions_release(completions);
 }
 
+ON_BOTH(a_race_whose_racers_are_all_cancelled_is_cancelled) {
+    sl_racer racer = RACER(.fails = SL_ECANCELED);
+    CHECK_STATUS(sl_race(&racer, 1, NULL, NULL), SL_ECANCELED);
+}
+
 int main(void) {
     return run_listed_tests("race");
 }

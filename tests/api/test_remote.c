@@ -176,6 +176,18 @@ ON_BOTH(plain_threads_can_submit_and_block) {
     CHECK_EQUAL(number_from(a) + number_from(b), 420);
 }
 
+ON_BOTH(each_cancel_of_a_run_on_is_sent_on,
+        .story = "remote:interrupted remote:cancelled caller:cancelled") {
+    struct errand errand = {sl_loop_current(),
+                            WORKER(.name = "remote", .sleeps = SL_FOREVER, .cleanup_yields = 20)};
+    sl_future *caller = spawn(run_errand, &errand);
+    for (int i = 0; i < 2; i++) {
+        settle();
+        CHECK_OK(sl_cancel(caller));
+    }
+    CHECK_STATUS(sl_await(caller, NULL), SL_ECANCELED);
+}
+
 int main(void) {
     return run_listed_tests("remote");
 }

@@ -145,6 +145,14 @@ ON_BOTH(floating_point_survives_switches) {
     CHECK_OK(sl_await(task, NULL));
 }
 
+ON_THREADS(a_loop_with_stacks_to_give_back_still_wakes, .seeds = 1) {
+    void *stack;
+    for (size_t i = 0; i < 1000; i++)
+        CHECK_OK(sl_spawn(note_stack, &stack, NULL, NULL));
+    CHECK_OK(sl_sleep(10 * BRIEF));
+    CHECK_OK(RUN_ON(new_loop("sub"), NULL, .sleeps = 10 * BRIEF));
+}
+
 int main(void) {
     return run_listed_tests("stacks");
 }

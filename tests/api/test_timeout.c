@@ -203,6 +203,24 @@ ON_BOTH(scopes_nest_deeply) {
     }
 }
 
+ON_BOTH(a_body_cancelled_otherwise_is_no_timeout_though_the_limit_has_passed) {
+    sl_timeout timeout;
+    sl_timeout_enter(&timeout, 0);
+    sl_protect_enter();
+    int status = sl_protect_exit(sl_await(SPAWN(.fails = SL_ECANCELED), NULL));
+    CHECK_STATUS(sl_timeout_exit(&timeout, status), SL_ECANCELED);
+}
+
+ON_SIMULATOR(a_group_hides_no_timeout_from_those_who_ask) {
+    sl_timeout timeout;
+    sl_group group;
+    sl_timeout_enter(&timeout, 10);
+    sl_group_enter(&group);
+    CHECK_OK(sl_timeout_reschedule(NULL, 7));
+    CHECK_EQUAL(sl_time_left(), 7);
+    CHECK_OK(sl_timeout_exit(&timeout, sl_group_exit(&group, SL_OK)));
+}
+
 int main(void) {
     return run_listed_tests("timeout");
 }

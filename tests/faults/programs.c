@@ -180,6 +180,8 @@ TASK(use_other_loops) {
     THEN(sl_await(newest(own), NULL));
     THEN(chain_through_loops(own, sleep_long));
     THEN(sl_cancel(newest(own)));
+    for (int i = 0; i < 70; i++)
+        THEN(sl_call_later(own->sub, AMPLE, ignore, new_token(), drop_token, NULL));
     THEN(sl_call_later(own->sub, AMPLE, ignore, new_token(), drop_token, next_slot(own)));
     THEN(sl_cancel(newest(own)));
     if (status == SL_OK) {

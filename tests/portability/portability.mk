@@ -23,3 +23,26 @@ $(OLD_KERNEL): $(BUILD)/obj/tests/portability/old_kernel.o $(SUPPORT_ARCHIVE) $(
 
 test-old-kernel: $(OLD_KERNEL)
 	$(MAKE) TEST_RUNNER=$(OLD_KERNEL) test
+
+# ---- AArch64. Needs gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user ----
+
+ARM := $(BUILD)/aarch64
+ARM_ROOT := $(abspath $(ARM)/sysroot)
+ARM_LIBRARIES := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
+ARM_MAKE = QEMU_LD_PREFIX=$(ARM_ROOT) PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) \
+	PKG_CONFIG_LIBDIR=$(ARM_LIBRARIES)/pkgconfig \
+	$(MAKE) BUILD=$(ARM) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+	LDFLAGS='-L$(ARM_LIBRARIES) -Wl,-rpath-link,$(ARM_LIBRARIES):$(ARM_ROOT)/lib/aarch64-linux-gnu'
+
+$(ARM)/sysroot.done:
+	tests/portability/make-sysroot $(ARM_ROOT) $(LIBRARY_PACKAGES)
+	touch $@
+
+# Tests start programs through the scripts in $(ARM)/emulated.
+.PHONY: aarch64
+aarch64: $(ARM)/sysroot.done
+	+$(ARM_MAKE) all
+	tests/portability/make-emulated $(ARM) $(ARM_ROOT)
+
+test-aarch64: aarch64
+	+SUBLOOP_EMULATED=1 $(ARM_MAKE) TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated test
