@@ -7,9 +7,29 @@
 #include "util/text.h"
 
 enum {
-    LINES_AROUND = 20, /* of two logs, before and after they first differ */
+    LINES_AROUND = 20,  /* of two logs, before and after they first differ */
+    WIDEST_COLUMN = 48, /* a longer line does not widen it */
     TIMES_SHOWN = 8
 };
+
+/* Near enough for lining up: the scripts from U+3000 on are mostly twice as wide. */
+static int columns_of(const char *text) {
+    int columns = 0;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        columns += ((*at & 0xc0) != 0x80) + (*at >= 0xe3);
+    return columns;
+}
+
+static int width_to_fit(int width, const char *text) {
+    int columns = columns_of(text);
+    return columns > width && columns <= WIDEST_COLUMN ? columns : width;
+}
+
+static void write_in_column(FILE *out, const char *text, int width) {
+    int missing = width - columns_of(text);
+    text_write_safely(out, text);
+    fprintf(out, "%*s  ", missing > 0 ? missing : 0, "");
+}
 
 static void write_position(FILE *out, const char *file, struct position at) {
     text_write_safely(out, file);

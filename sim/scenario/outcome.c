@@ -5,11 +5,6 @@
 
 #include "seam/random.h"
 #include "util/memory.h"
-#include "util/text.h"
-
-enum {
-    WIDEST_COLUMN = 48
-};
 
 const char *outcome_end(int halted) {
     if (halted == SL_OK)
@@ -162,53 +157,4 @@ json_t *outcome_json(const struct run *run, int halted) {
     }
     return must_have(json_pack("{s:s, s:o, s:o}", "end", outcome_end(halted), "log", logs, "states",
                                outcome_states(run)));
-}
-
-/* Near enough for lining up: the scripts from U+3000 on are mostly twice as wide. */
-static int columns_of(const char *text) {
-    int columns = 0;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        columns += ((*at & 0xc0) != 0x80) + (*at >= 0xe3);
-    return columns;
-}
-
-int width_to_fit(int width, const char *text) {
-    int columns = columns_of(text);
-    return columns > width && columns <= WIDEST_COLUMN ? columns : width;
-}
-
-void write_in_column(FILE *out, const char *text, int width) {
-    int missing = width - columns_of(text);
-    text_write_safely(out, text);
-    fprintf(out, "%*s  ", missing > 0 ? missing : 0, "");
-}
-
-void outcome_write(const struct run *run, FILE *out) {
-    int time_width = 0;
-    int name_width = 0;
-    for (size_t i = 0; i < run->line_count; i++) {
-        time_width = width_to_fit(time_width, time_text(run->lines[i].time).text);
-        name_width = width_to_fit(name_width, run->lines[i].lane->name->bytes);
-    }
-    for (size_t i = 0; i < run->line_count; i++) {
-        const struct log_line *line = &run->lines[i];
-        fprintf(out, "  %*s  ", time_width, time_text(line->time).text);
-        write_in_column(out, line->lane->name->bytes, name_width);
-        text_write_safely(out, line->text->bytes);
-        fputc('\n', out);
-    }
-    json_t *states = outcome_states(run);
-    const char *name = NULL;
-    json_t *state = NULL;
-    name_width = 0;
-    json_object_foreach (states, name, state)
-        name_width = width_to_fit(name_width, name);
-    fputs(run->line_count ? "\n" : "", out);
-    json_object_foreach (states, name, state) {
-        fputs("  ", out);
-        write_in_column(out, name, name_width);
-        text_write_safely(out, json_string_value(state));
-        fputc('\n', out);
-    }
-    json_decref(states);
 }

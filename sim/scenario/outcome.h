@@ -12,11 +12,6 @@ const struct lane *outcome_log(const struct run *run, const struct symbol *threa
 /* Each is new. */
 json_t *outcome_states(const struct run *run);
 json_t *outcome_json(const struct run *run, int halted);
-void outcome_write(const struct run *run, FILE *out);
-
-/* For tables of users' texts. One that is very long does not widen its column. */
-int width_to_fit(int width, const char *text);
-void write_in_column(FILE *out, const char *text, int width);
 
 /* Places count from 1, and 0 gives NULL. */
 static inline struct log_line *line_at(const struct run *run, uint32_t place) {

@@ -16,7 +16,6 @@ enum {
 
 struct log_line {
     struct symbol *text;
-    const struct lane *lane;
     sl_time time;
     uint32_t next;      /* in its lane: a place in run->lines, from 1 */
     uint32_t same_text; /* likewise an earlier one, if `expect` speaks of the text */

@@ -150,15 +150,6 @@ void scenario_set_real_timing(struct scenario *scenario, bool real_timing) {
     scenario->real_timing = real_timing;
 }
 
-void scenario_write_run(struct scenario *scenario, FILE *out) {
-    outcome_write(&scenario->run, out);
-}
-
-const char *scenario_about(const struct scenario *scenario) {
-    const struct node *about = node_get(scenario->document.root, "about");
-    return about ? about->text : "";
-}
-
 json_t *scenario_schedule(const struct scenario *scenario) {
     return scenario->schedule;
 }

@@ -48,13 +48,6 @@ void scenario_set_time_scale(struct scenario *scenario, double time_scale);
 /* Judges `at` with that tolerance in the simulator too, as the replay of a recording needs. */
 void scenario_set_real_timing(struct scenario *scenario, bool real_timing);
 
-/* Writes the latest run for people, until the next `prepare`: each log line with its time and
- * thread, in the order logged, then the states. */
-void scenario_write_run(struct scenario *scenario, FILE *out);
-
-/* The file's `about`, or "". */
-const char *scenario_about(const struct scenario *scenario);
-
 /* The file's `schedule` with every scalar as a string, borrowed; or NULL if it has none. */
 json_t *scenario_schedule(const struct scenario *scenario);
 /* The line of that value, or of any value inside it; 0 for any other. It searches them all, so it

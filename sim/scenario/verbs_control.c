@@ -30,7 +30,7 @@ static inline void add_line(struct frame *frame, struct symbol *text, bool tells
     if (UNLIKELY(run->line_count == run->line_capacity))
         make_room_for_line(run);
     run->lines[run->line_count++] =
-        (struct log_line){.text = text, .lane = lane, .time = now, .tells_time = tells_time};
+        (struct log_line){.text = text, .time = now, .tells_time = tells_time};
     if (!lane->count++)
         run->logs[run->log_count++] = lane;
     *(lane->last ? &run->lines[lane->last - 1].next : &lane->first) = (uint32_t)run->line_count;
