@@ -66,8 +66,10 @@ void port_close(struct thread *thread, struct channel *channel, bool reset) {
 
 void network_close_io(struct thread *thread) {
     struct station *station = thread->io;
-    while (!list_is_empty(&station->ports))
-        port_close(thread, CONTAINER_OF(station->ports.next, struct port, link)->channel, false);
+    for (struct link *link = station->ports.next, *next; link != &station->ports; link = next) {
+        next = link->next;
+        port_close(thread, CONTAINER_OF(link, struct port, link)->channel, false);
+    }
     thread->io = NULL;
 }
 

@@ -77,7 +77,8 @@ static int serve_visitor(void *arg, sl_value *out) {
         ending = route->ending;
         status = respond(visitor, route);
     }
-    if (ending == RESETS) {
+    /* After an orderly close, half of a body that has no length would pass for the whole. */
+    if (ending == RESETS || (ending == CLOSES && status != SL_OK)) {
         sl_socket_abort(visitor->socket);
         visitor->socket = NULL;
     }

@@ -100,6 +100,7 @@ static int crawl_through_faults(void *arg, sl_value *out) {
 }
 
 static sl_test_result run(sl_test test, sl_test_verdict expected) {
+    setenv("SUBLOOP_OUT", scratch_folder(), 0);
     sl_test_result result;
     if (sl_test_run(&test, &result) != expected)
         fail_test_at(result.text, __FILE__, __LINE__);
@@ -140,7 +141,6 @@ static sl_test slow_parser_test(bool *single_loop) {
 }
 
 OUTSIDE_A_RUN(on_one_loop_a_slow_parser_is_named_for_the_timeouts) {
-    setenv("SUBLOOP_OUT", scratch_folder(), 1);
     sl_test_result result = run(slow_parser_test(&(bool){true}), SL_TEST_FAILED);
     assert_string_equal(result.findings, "starved_timeout");
     assert_contains_in_order(result.text, "/slower timed out", "parser", "held loop main");

@@ -77,7 +77,7 @@ ON_SIMULATOR(the_simulator_has_no_descriptors_and_no_signals, .seeds = 1) {
 /* ---- Signals ---- */
 
 static void own_handler(int number) {
-    tell("handler:%d", number);
+    (void)number;
 }
 
 static bool is_handled_by(int number, void (*handler)(int)) {
