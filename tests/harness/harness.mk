@@ -25,7 +25,7 @@ $(HARNESS)/tools/%-ubsan: TOOL = -fsanitize=undefined -fno-sanitize-recover=all 
 $(HARNESS)/tools/planted-tsan: TOOL = -fsanitize=thread $(USER_SHARED)
 $(HARNESS)/tools/orderly-tsan: TOOL = -fsanitize=thread $(USER_STATIC)
 $(HARNESS)/tools/counted-static: TOOL = --coverage $(USER_STATIC)
-$(HARNESS)/tools/counted-shared: TOOL = --coverage $(USER_SHARED)
+$(HARNESS)/tools/counted-shared: TOOL = --coverage -fPIC $(USER_SHARED)
 $(TOOL_PROGRAMS): $(HARNESS)/tools/%: tests/harness/programs/$$(firstword $$(subst -, ,$$*)).c \
 		$(USER_NEEDS) $(SHARED_LIBRARIES)
 	@mkdir -p $(@D)

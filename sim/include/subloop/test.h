@@ -7,9 +7,15 @@
 #include <subloop/sim.h>
 
 /* Workers call __gcov_reset and __gcov_dump if the program has them, but gcc's --coverage links
- * them only on demand. This names a function that needs both. Without --coverage it does nothing.
- */
+ * them only on demand. Its wrapper of execv needs both. A program can name that without having it;
+ * a shared library cannot, so there gcc is left to put it in. Nothing here ever runs. */
+#if defined(__PIE__) || !defined(__PIC__)
 __asm__(".globl __gcov_execv");
+#elif !defined(__clang__)
+__attribute__((used, no_profile_instrument_function)) static int sl_link_gcov(char *const *words) {
+    return __builtin_execv("", words);
+}
+#endif
 
 #ifdef __cplusplus
 extern "C" {
