@@ -25,8 +25,16 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $$(call test_helpers,$$(dir $$*))
 SUITES ?= %
 CHOSEN_SUITES := $(filter-out $(SKIP),$(filter $(SUITES),$(TEST_SOURCES:.c=)))
 
-.PHONY: test
+.PHONY: test test-programs
+test-programs: all $(CHOSEN_SUITES:%=$(BUILD)/%)
 test: $(CHOSEN_SUITES:%=$(BUILD)/%.run)
 
 %.run: % all
-	SUBLOOP_BUILD=$(PROGRAMS_UNDER_TEST) timeout --foreground -v $(TEST_SECONDS) $(TEST_RUNNER) $<
+	@SUBLOOP_BUILD=$(PROGRAMS_UNDER_TEST) tests/run-suite $(TEST_SECONDS) $(TEST_RUNNER) $<
+
+# Every scenario must pass, and between them they must reach each of the runtime's edge cases.
+# Status 3 is for those with a range of durations, which `explore` can only sample.
+.PHONY: test-scenarios
+test-scenarios: $(BUILD)/subloop
+	$< explore scenarios --runs 20000 --out $(BUILD)/failures || [ $$? = 3 ]
+	$< fuzz scenarios --fail-under 100 --out $(BUILD)/failures --lcov $(BUILD)/scenarios.info

@@ -41,8 +41,20 @@ $(ARM)/sysroot.done:
 # Tests start programs through the scripts in $(ARM)/emulated.
 .PHONY: aarch64
 aarch64: $(ARM)/sysroot.done
-	+$(ARM_MAKE) all
+	+$(ARM_MAKE) test-programs
 	tests/portability/make-emulated $(ARM) $(ARM_ROOT)
 
-test-aarch64: aarch64
+test-aarch64: aarch64 $(BUILD)/subloop
 	+SUBLOOP_EMULATED=1 $(ARM_MAKE) TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated test
+	tests/portability/compare-digests $(ARM)/digests $(BUILD)/subloop $(ARM)/emulated/subloop
+
+# ---- One seed gives one digest ----
+
+VARIANTS := gcc-O0 gcc-O2 clang-O0 clang-O2
+.PHONY: $(VARIANTS:%=subloop-with-%)
+$(VARIANTS:%=subloop-with-%): subloop-with-%:
+	$(MAKE) BUILD=$(BUILD)/$* CC=$(word 1,$(subst -, ,$*)) CFLAGS=-$(word 2,$(subst -, ,$*)) \
+		$(BUILD)/$*/subloop
+
+test-digests: $(VARIANTS:%=subloop-with-%)
+	tests/portability/compare-digests $(BUILD)/digests $(VARIANTS:%=$(BUILD)/%/subloop)
