@@ -70,8 +70,8 @@ static void chain_init(struct thread *thread, struct chain *chain, sl_future *so
 void chain_attach(struct thread *thread, struct chain *chain, sl_future *source,
                   sl_future *destination) {
     chain_init(thread, chain, source, destination);
-    future_watch(thread, destination, &chain->destination, pass_cancel);
-    future_watch(thread, source, &chain->source, pass_result);
+    future_watch(thread, &chain->destination, pass_cancel);
+    future_watch(thread, &chain->source, pass_result);
 }
 
 int sl_chain(sl_future *source, sl_future *destination) {

@@ -209,10 +209,10 @@ static void attach_watcher(struct thread *thread, struct job *job) {
     future_watch_here(thread, watcher->future, job);
 }
 
-void future_watch(struct thread *thread, sl_future *future, struct watcher *watcher,
+void future_watch(struct thread *thread, struct watcher *watcher,
                   void (*ended)(struct thread *thread, struct job *job)) {
     struct job *job = &watcher->job;
-    watcher->future = future;
+    sl_future *future = watcher->future;
     job->run = watcher->ended = ended;
     if (future_is_shared(future)) {
         shared_begin(thread, &future->shared, OP_FUTURE_WRITE);

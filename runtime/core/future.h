@@ -198,11 +198,11 @@ static inline void future_watch_here(struct thread *thread, sl_future *future, s
 /* A done callback that any thread may add to any future. */
 struct watcher {
     struct job job;
-    sl_future *future;
+    sl_future *future; /* its owner's to set */
     void (*ended)(struct thread *thread, struct job *job);
 };
 
-void future_watch(struct thread *thread, sl_future *future, struct watcher *watcher,
+void future_watch(struct thread *thread, struct watcher *watcher,
                   void (*ended)(struct thread *thread, struct job *job));
 
 /* Puts a new future on its loop's list, from any thread. It has a reference for that. */

@@ -175,6 +175,7 @@ int sl_future_on_done(sl_future *future, void (*callback)(void *arg, int status,
     done->callback = callback;
     done->arg = arg;
     future_retain(thread, future);
-    future_watch(thread, future, &done->watcher, run_done_callback);
+    done->watcher.future = future;
+    future_watch(thread, &done->watcher, run_done_callback);
     return SL_OK;
 }
