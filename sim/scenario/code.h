@@ -43,7 +43,7 @@ struct term {
 enum form {
     FORM_CONSTANT,
     FORM_LOCAL,    /* one local and nothing else */
-    FORM_PAIR,     /* two terms, each a local or a whole number */
+    FORM_PAIR,     /* a local, `sign`, and a local or else `value` */
     FORM_TEXT,     /* anything else with locals in it */
     FORM_NAME_SLOT /* a future's name, kept in a slot like a local */
 };
@@ -51,7 +51,8 @@ enum form {
 /* A value of a step, as written with its locals. */
 struct operand {
     enum form form;
-    uint32_t slot;
+    uint32_t slot, right_slot;
+    enum sign sign;
     struct symbol *text;
     struct meaning meaning;                      /* of a constant amount */
     struct value value;                          /* of a constant, to put into a local */
@@ -112,11 +113,12 @@ struct frame;
 
 /* A written step becomes one or more of these. */
 struct step {
-    /* Returns SL_OK to go on at frame->next, or a status to take to `handler`. */
+    /* Returns SL_OK to go on at `next`, or a status to take to `handler`. */
     int (*act)(struct frame *frame, const struct step *step);
     const struct step *next;
     const struct step *handler; /* the innermost catch, finally or end of a scope; or NULL */
     uint32_t counter;
+    uint32_t into;          /* the slot for frame->result, once it has gone well */
     uint32_t slot, scratch; /* a local that it sets, and a slot for its own state */
     uint32_t count;         /* of the list below */
     const struct operand *name, *amount, *loop;
@@ -129,7 +131,6 @@ struct step {
         const struct step **choices;
         const struct handler *handlers;
         struct symbol *line; /* that a failed assertion logs */
-        bool has_into;
     };
     sl_place place;
     unsigned column;

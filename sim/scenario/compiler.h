@@ -162,12 +162,12 @@ struct step *step_emit(struct compiler *compiler, struct written *written,
 void step_add_arms(struct compiler *compiler, struct step *step, size_t count);
 /* Notes that the step cannot run on a plain thread. */
 void step_needs_task(struct compiler *compiler, const struct step *step);
-/* After a step that leaves its number in frame->result: stores it, if the step has `into`. */
-void emit_keep(struct compiler *compiler, struct written *written);
-/* The same for frame->count, and the local that `option` names. */
+/* For a step that leaves its number in frame->result. */
+void compile_into(struct compiler *compiler, const struct written *written, struct step *step);
+/* After a step that leaves a number in frame->count: stores it, if the step has `option`. */
 void emit_keep_count(struct compiler *compiler, struct written *written, const char *option);
-/* The same as emit_keep for a step with a limit, whose timing out or not is counted as a branch. */
-void emit_keep_or_timeout(struct compiler *compiler, struct written *written, struct step *step);
+/* After a step with a limit: counts its timing out, or not, as a branch. */
+void emit_timeout_arms(struct compiler *compiler, struct written *written, struct step *step);
 void add_loose_end(struct compiler *compiler, const struct step **link);
 /* Sets the loose ends aside in `later`, and starts a branch from `link`. */
 void start_branch(struct compiler *compiler, const struct step **link, struct loose_end **later);

@@ -46,17 +46,21 @@ void *frame_make_room(struct frame *frame, size_t size, size_t kept) {
 
 /* ---- Frames ---- */
 
+static COLD void fail_for_count(struct run *run, const struct coroutine *coroutine) {
+    run_fail(run, coroutine->at, "starting `%s` passes the limit of %d coroutines at a time",
+             coroutine->name, MAX_COROUTINES);
+}
+
 static ALWAYS_INLINE struct frame *frame_new(struct run *run, const struct coroutine *coroutine,
                                              struct lane *lane) {
-    uint8_t size_class =
-        class_of(sizeof(struct frame) + coroutine->slot_count * sizeof(union slot));
+    uint32_t slot_count = coroutine->slot_count;
+    uint8_t size_class = class_of(sizeof(struct frame) + slot_count * sizeof(union slot));
     run_lock(run);
     struct frame *frame = block_take(run, size_class);
     bool is_too_many = run->frame_count++ > MAX_COROUTINES;
     run_unlock(run);
     if (UNLIKELY(is_too_many))
-        run_fail(run, coroutine->at, "starting `%s` passes the limit of %d coroutines at a time",
-                 coroutine->name, MAX_COROUTINES);
+        fail_for_count(run, coroutine);
     frame->run = run;
     frame->next = coroutine->first;
     frame->lane = lane;
@@ -66,8 +70,10 @@ static ALWAYS_INLINE struct frame *frame_new(struct run *run, const struct corou
     frame->has_own_names = false;
     frame->caller = NULL;
     frame->list = NULL;
-    for (uint32_t slot = 0; slot < coroutine->slot_count; slot++)
-        set_local(frame, slot, (struct value){.kind = VALUE_UNBOUND});
+    for (union slot *slot = frame->slots; slot < frame->slots + slot_count; slot++) {
+        slot->value.binding = NULL;
+        slot->value.kind = VALUE_UNBOUND;
+    }
     return frame;
 }
 
@@ -77,15 +83,20 @@ struct frame *frame_for_main(struct run *run) {
     return frame;
 }
 
+static __attribute__((noinline)) struct frame *
+give_locals(struct frame *frame, struct frame *starter, const struct start *start) {
+    for (uint32_t i = 0; i < start->given_count; i++)
+        set_local(frame, start->given[i].slot, value_of(starter, start->given[i].value));
+    return frame;
+}
+
 struct frame *frame_start(struct frame *starter, const struct start *start, struct lane *lane) {
     run_count_round(starter->run);
     struct frame *frame = frame_new(starter->run, start->coroutine, lane);
     frame->names = starter->names;
     for (const struct inheritance *each = start->inherited; each; each = each->next)
         set_local(frame, each->to, starter->slots[each->from].value);
-    for (uint32_t i = 0; i < start->given_count; i++)
-        set_local(frame, start->given[i].slot, value_of(starter, start->given[i].value));
-    return frame;
+    return start->given_count ? give_locals(frame, starter, start) : frame;
 }
 
 void frame_release(void *released) {
@@ -101,23 +112,26 @@ void frame_release(void *released) {
 
 /* ---- Running ---- */
 
+static inline void keep_result(struct frame *frame, const struct step *step) {
+    keep_number(frame, step->into, frame->result.number);
+}
+
 /* Takes `status` out through the handlers of `step` and of the calls that led to it. Returns the
- * frame that goes on, or NULL with the task's status in *status. The task's place stays at the
- * step that failed. */
+ * frame that goes on at its `next`, or NULL with the task's status in *status. The task's place
+ * stays at the step that failed. */
 static __attribute__((noinline)) struct frame *unwind(struct frame *frame, const struct step *step,
                                                       int *status) {
-    while (*status != SL_OK) {
+    while (*status != SL_OK && *status != JUMPING) {
         if (*status != RETURNING && *status < FIRST_ERROR)
             run_fail_with_status(frame, step, *status);
         if (step->handler) {
             step = step->handler;
-            frame->next = step->next;
             frame->status = *status;
             *status = step->act(frame, step);
             frame->status = SL_OK;
         } else if (frame->caller) {
             frame = frame->caller;
-            step = frame->call;
+            step = frame->next;
             frame->result = frame->callee->result;
             frame_release(frame->callee);
             *status = *status == RETURNING ? SL_OK : *status;
@@ -125,35 +139,43 @@ static __attribute__((noinline)) struct frame *unwind(struct frame *frame, const
             return NULL;
         }
     }
+    if (*status == SL_OK) {
+        keep_result(frame, step);
+        frame->next = step->next;
+    }
     return frame;
 }
 
 /* An action ends in a tail call of the runtime where it can, so that a task that resumes has only
  * one frame of ours to return to: each return after a stack switch is mispredicted. */
 int frame_run(void *arg, sl_value *out) {
-    struct frame *const outermost = arg;
-    struct frame *frame = outermost;
+    struct frame *frame = arg;
+    const struct run *run = frame->run;
+    const struct step *step = frame->next;
     const sl_place **place = sl_place_slot();
     for (;;) {
-        const struct step *step = frame->next;
-        frame->next = step->next;
         *place = &step->place;
-        run_tally(frame->run, &frame->run->counters[step->counter]);
+        run_tally(run, &run->counters[step->counter]);
         int status = step->act(frame, step);
-        if (LIKELY(status == SL_OK))
+        if (LIKELY(status == SL_OK)) {
+            keep_result(frame, step);
+            step = step->next;
             continue;
+        }
+        if (status == RETURNING && !step->handler && !frame->caller)
+            break;
         if (status == CALLING) {
             frame = frame->callee;
-            continue;
-        }
-        if (status != RETURNING || step->handler || frame != outermost) {
+        } else if (status != JUMPING) {
             int ending = status;
-            if ((frame = unwind(frame, step, &ending)))
-                continue;
-            if (ending != RETURNING)
+            frame = unwind(frame, step, &ending);
+            if (!frame && ending != RETURNING)
                 return ending;
+            if (!frame)
+                break;
         }
-        *out = sl_number(outermost->result.number);
-        return SL_OK;
+        step = frame->next;
     }
+    *out = sl_number(((struct frame *)arg)->result.number);
+    return SL_OK;
 }

@@ -163,8 +163,13 @@ static void split_into_terms(struct compiler *compiler, struct operand *operand)
     }
     operand->terms = terms;
     operand->term_count = (uint32_t)(words / 2 + 1);
-    if (is_whole && operand->term_count == 2)
+    if (is_whole && operand->term_count == 2 && terms[0].slot != SLOT_NONE) {
         operand->form = FORM_PAIR;
+        operand->slot = terms[0].slot;
+        operand->sign = terms[1].sign;
+        operand->right_slot = terms[1].slot;
+        operand->value = (struct value){.number = terms[1].constant.amount, .kind = VALUE_NUMBER};
+    }
 }
 
 /* What is wrong with it whatever its locals hold, found by putting 1 in for each. */
@@ -219,6 +224,7 @@ struct operand *operand_of_amount(struct compiler *compiler, const struct node *
                                   const char *(*use)(struct meaning *meaning), int64_t absent) {
     if (!node) {
         struct operand *operand = compiler_alloc(compiler, 1, sizeof *operand);
+        operand->slot = SLOT_NONE;
         operand->meaning = (struct meaning){.kind = MEANING_NUMBER, .low = absent};
         return operand;
     }

@@ -11,6 +11,7 @@
 /* What an action may return beside a status. */
 enum {
     RETURNING = INT_MIN, /* with its number in frame->result */
+    JUMPING,             /* to frame->next */
     CALLING              /* frame->callee */
 };
 
@@ -89,7 +90,7 @@ union slot {
 /* One running coroutine. */
 struct frame {
     struct run *run;
-    const struct step *next;
+    const struct step *next; /* where it starts or jumps to; or its call, while that runs */
     struct lane *lane;
     sl_value result; /* of the latest step, or to return */
     int status;      /* what a handler is to handle; otherwise SL_OK */
@@ -99,8 +100,8 @@ struct frame {
     struct binding *names;
     struct binding *binding; /* of its own submitted task, if that is named */
     struct frame *caller, *callee;
-    const struct step *call; /* the step that started `callee` */
-    void *list;              /* room for what the latest step hands to the runtime */
+
+    void *list; /* room for what the latest step hands to the runtime */
     size_t count;
     union slot slots[];
 };
@@ -186,6 +187,11 @@ static inline void take_arm(const struct frame *frame, const struct step *step, 
     run_tally(frame->run, &frame->run->counters[step->first_arm + arm]);
 }
 
+static inline int jump_to(struct frame *frame, const struct step *step) {
+    frame->next = step;
+    return JUMPING;
+}
+
 static inline struct position step_position(const struct step *step) {
     return (struct position){step->place.line, step->column};
 }
@@ -227,31 +233,21 @@ static inline struct value value_of(struct frame *frame, const struct operand *o
     return operand->form == FORM_CONSTANT ? operand->value : value_computed(frame, operand);
 }
 
-static inline bool term_as_number(const struct frame *frame, const struct term *term,
-                                  int64_t *out) {
-    if (term->slot == SLOT_NONE) {
-        *out = term->constant.amount;
-        return true;
-    }
-    *out = frame->slots[term->slot].value.number;
-    return frame->slots[term->slot].value.kind == VALUE_NUMBER;
-}
-
 /* The usual cases, in which all is whole numbers already. */
 static ALWAYS_INLINE bool number_at_once(const struct frame *frame, const struct operand *operand,
                                          int64_t *out) {
-    if (operand->form == FORM_CONSTANT) {
+    if (operand->slot == SLOT_NONE) {
         *out = operand->meaning.low;
         return operand->meaning.kind == MEANING_NUMBER;
     }
-    if (operand->form == FORM_LOCAL) {
-        *out = frame->slots[operand->slot].value.number;
-        return frame->slots[operand->slot].value.kind == VALUE_NUMBER;
-    }
-    int64_t right = 0;
-    return operand->form == FORM_PAIR && term_as_number(frame, &operand->terms[0], out) &&
-           term_as_number(frame, &operand->terms[1], &right) &&
-           apply_sign(*out, operand->terms[1].sign, right, out);
+    const struct value *left = &frame->slots[operand->slot].value;
+    *out = left->number;
+    if (left->kind != VALUE_NUMBER || operand->form == FORM_LOCAL)
+        return left->kind == VALUE_NUMBER;
+    const struct value *right = operand->right_slot == SLOT_NONE
+                                    ? &operand->value
+                                    : &frame->slots[operand->right_slot].value;
+    return right->kind == VALUE_NUMBER && apply_sign(*out, operand->sign, right->number, out);
 }
 
 static ALWAYS_INLINE int64_t number_of(struct frame *frame, const struct operand *operand) {

@@ -271,7 +271,7 @@ struct step *step_new(struct compiler *compiler, struct written *written,
     step->act = act;
     step->handler = compiler->handler;
     step->counter = code->counter_count++;
-    step->slot = SLOT_NONE;
+    step->slot = step->into = SLOT_NONE;
     step->place = written->place;
     step->column = written->column;
     step->is_written = !written->has_step;
@@ -301,15 +301,8 @@ void step_add_arms(struct compiler *compiler, struct step *step, size_t count) {
     compiler->code->counter_count += step->arm_count;
 }
 
-static int act_keep(struct frame *frame, const struct step *step) {
-    keep_number(frame, step->slot, frame->result.number);
-    return SL_OK;
-}
-
-void emit_keep(struct compiler *compiler, struct written *written) {
-    const struct node *into = option_of(written, "into");
-    if (into)
-        step_emit(compiler, written, act_keep)->slot = slot_of_local(compiler, into);
+void compile_into(struct compiler *compiler, const struct written *written, struct step *step) {
+    step->into = slot_of_local(compiler, option_of(written, "into"));
 }
 
 static int act_keep_count(struct frame *frame, const struct step *step) {
@@ -323,14 +316,13 @@ void emit_keep_count(struct compiler *compiler, struct written *written, const c
         step_emit(compiler, written, act_keep_count)->slot = slot_of_local(compiler, local);
 }
 
-static int act_keep_or_timeout(struct frame *frame, const struct step *step) {
+static int act_count_timeout(struct frame *frame, const struct step *step) {
     take_arm(frame, step, frame->status == SL_ETIMEOUT);
-    return frame->status == SL_OK ? act_keep(frame, step) : frame->status;
+    return frame->status;
 }
 
-void emit_keep_or_timeout(struct compiler *compiler, struct written *written, struct step *step) {
-    struct step *after = step_emit(compiler, written, act_keep_or_timeout);
-    after->slot = slot_of_local(compiler, option_of(written, "into"));
+void emit_timeout_arms(struct compiler *compiler, struct written *written, struct step *step) {
+    struct step *after = step_emit(compiler, written, act_count_timeout);
     step_add_arms(compiler, after, 2);
     step->handler = after;
 }

@@ -161,9 +161,7 @@ static void compile_return(struct compiler *compiler, struct written *written) {
 static int act_if(struct frame *frame, const struct step *step) {
     bool is_false = !number_of(frame, step->amount);
     take_arm(frame, step, is_false);
-    if (is_false)
-        frame->next = step->otherwise;
-    return SL_OK;
+    return is_false ? jump_to(frame, step->otherwise) : SL_OK;
 }
 
 static void compile_if(struct compiler *compiler, struct written *written) {
@@ -184,8 +182,7 @@ static void compile_if(struct compiler *compiler, struct written *written) {
 static int act_choose(struct frame *frame, const struct step *step) {
     uint32_t choice = sl_choose(step->count);
     take_arm(frame, step, choice);
-    frame->next = step->choices[choice];
-    return SL_OK;
+    return jump_to(frame, step->choices[choice]);
 }
 
 static void compile_choose(struct compiler *compiler, struct written *written) {
@@ -216,10 +213,9 @@ int act_nothing(struct frame *frame, const struct step *step) {
 }
 
 static int act_while(struct frame *frame, const struct step *step) {
-    if (number_of(frame, step->amount))
-        run_count_round(frame->run);
-    else
-        frame->next = step->otherwise;
+    if (!number_of(frame, step->amount))
+        return jump_to(frame, step->otherwise);
+    run_count_round(frame->run);
     return SL_OK;
 }
 
@@ -244,10 +240,8 @@ static int act_begin_range(struct frame *frame, const struct step *step) {
 
 static int act_next_number(struct frame *frame, const struct step *step) {
     union slot *state = &frame->slots[step->scratch];
-    if (!state->rounds.left) {
-        frame->next = step->otherwise;
-        return SL_OK;
-    }
+    if (!state->rounds.left)
+        return jump_to(frame, step->otherwise);
     state->rounds.left--;
     set_local(frame, step->slot,
               (struct value){.number = (int64_t)state->rounds.next++, .kind = VALUE_NUMBER});
@@ -266,11 +260,10 @@ static int act_begin_list(struct frame *frame, const struct step *step) {
 
 static int act_next_item(struct frame *frame, const struct step *step) {
     const union slot *state = &frame->slots[step->scratch];
-    bool has_item = state->rounds.left;
-    act_next_number(frame, step);
-    if (has_item)
+    int status = act_next_number(frame, step);
+    if (status == SL_OK)
         set_local(frame, step->slot, frame->slots[state->rounds.next - 1].value);
-    return SL_OK;
+    return status;
 }
 
 static void compile_for(struct compiler *compiler, struct written *written) {

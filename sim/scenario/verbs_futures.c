@@ -14,15 +14,14 @@ static sl_event *event_of(struct frame *frame, const struct step *step) {
     const struct symbol *name = text_of(frame, step->name);
     if (!(name->roles & IS_EVENT))
         return NULL;
-    if (step->has_into)
+    if (step->into != SLOT_NONE)
         run_fail(frame->run, step->name->at, EVENTS_HAVE_NO_VALUE, name->bytes);
     return frame->run->objects[name->object].event;
 }
 
 static void compile_awaited(struct compiler *compiler, struct written *written, struct step *step) {
     step->name = operand_of_future(compiler, written->value, ANY_FUTURE | IS_EVENT);
-    step->has_into = option_of(written, "into");
-    if (step->has_into && step->name->text->roles & IS_EVENT)
+    if (option_of(written, "into") && step->name->text->roles & IS_EVENT)
         complain_at(compiler->complaints, step->name->at, EVENTS_HAVE_NO_VALUE,
                     excerpt_of(step->name->text->bytes).text);
 }
@@ -33,8 +32,9 @@ static int act_await(struct frame *frame, const struct step *step) {
 }
 
 static void compile_await(struct compiler *compiler, struct written *written) {
-    compile_awaited(compiler, written, step_emit(compiler, written, act_await));
-    emit_keep(compiler, written);
+    struct step *step = step_emit(compiler, written, act_await);
+    compile_awaited(compiler, written, step);
+    compile_into(compiler, written, step);
 }
 
 static __attribute__((noinline)) int wait_for_event(sl_event *event, sl_duration limit) {
@@ -76,7 +76,8 @@ static void compile_wait_for(struct compiler *compiler, struct written *written)
     else
         compile_awaited(compiler, written, step);
     step->amount = compile_within(compiler, written);
-    emit_keep_or_timeout(compiler, written, step);
+    compile_into(compiler, written, step);
+    emit_timeout_arms(compiler, written, step);
 }
 
 static int act_shield(struct frame *frame, const struct step *step) {
@@ -96,10 +97,9 @@ static void compile_with_future(struct compiler *compiler, struct written *writt
     struct step *step = step_emit(compiler, written, written->verb->act);
     step->name = operand_of_future(compiler, written->value, ANY_FUTURE);
     step->amount = compile_within(compiler, written);
+    compile_into(compiler, written, step);
     if (option_of(written, "within"))
-        emit_keep_or_timeout(compiler, written, step);
-    else
-        emit_keep(compiler, written);
+        emit_timeout_arms(compiler, written, step);
 }
 
 /* ---- wait and gather ---- */

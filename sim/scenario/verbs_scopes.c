@@ -144,8 +144,7 @@ static int act_catch(struct frame *frame, const struct step *step) {
     struct symbol *word = run_error_word(frame->run, status);
     run_unlock(frame->run);
     set_local(frame, step->slot, (struct value){.text = word, .kind = VALUE_TEXT});
-    frame->next = step->handlers[taken].first;
-    return SL_OK;
+    return jump_to(frame, step->handlers[taken].first);
 }
 
 static void compile_catch(struct compiler *compiler, struct written *written, size_t count) {

@@ -51,7 +51,7 @@ static void compile_on_object(struct compiler *compiler, struct written *written
     step->name = operand_of_name(compiler, written->value, role);
     step->amount = operand_of_amount(compiler, option_of(written, "value"), meaning_as_number,
                                      step->act == act_add);
-    emit_keep(compiler, written);
+    compile_into(compiler, written, step);
 }
 
 static void compile_on_event(struct compiler *compiler, struct written *written) {

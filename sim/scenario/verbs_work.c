@@ -63,7 +63,7 @@ static int act_call(struct frame *frame, const struct step *step) {
     callee->caller = frame;
     callee->depth = frame->depth + 1;
     frame->callee = callee;
-    frame->call = step;
+    frame->next = step;
     return CALLING;
 }
 
@@ -81,7 +81,7 @@ static void compile_run(struct compiler *compiler, struct written *written) {
         step->loop = operand_of_name(compiler, loop, IS_LOOP);
         step_needs_task(compiler, step);
     }
-    emit_keep(compiler, written);
+    compile_into(compiler, written, step);
 }
 
 /* ---- spawn, submit, executor and thread ---- */
@@ -188,7 +188,7 @@ static void compile_race(struct compiler *compiler, struct written *written) {
     step->starts = compiler_alloc(compiler, step->count, sizeof *step->starts);
     for (uint32_t i = 0; i < step->count; i++)
         step->starts[i] = compile_start(compiler, written, written->value->items[i]);
-    emit_keep(compiler, written);
+    compile_into(compiler, written, step);
     emit_keep_count(compiler, written, "winner");
 }
 
