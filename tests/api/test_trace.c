@@ -4,10 +4,10 @@
 
 #include "api/fixtures.h"
 
-#define OBSERVED(notify, ...)                                                                      \
-    .options.observer = &(sl_observer) {                                                           \
-        __VA_ARGS__, notify, NULL                                                                  \
-    }
+.options.observer = &(sl_observer) {
+    __VA_ARGS__, notify, NULL
+}
+#define OBSERVER(notify, kinds) (&(sl_observer){kinds, notify, NULL})
 #define BIT(kind) SL_TRACE_BIT(SL_TRACE_##kind)
 
 static void tell_text(UNUSED void *context, const sl_trace_event *event) {
@@ -26,7 +26,8 @@ TASK(log_from_a_place) {
     return SL_OK;
 }
 
-ON_BOTH(notes_reach_the_observer_with_their_place, OBSERVED(tell_text, BIT(LOG) | BIT(MARK)),
+ON_BOTH(notes_reach_the_observer_with_their_place,
+        .options.observer = OBSERVER(tell_text, BIT(LOG) | BIT(MARK)),
         .story = "line-4/0/0 255-bytes 256-bytes 9000-bytes mark/1/0 mark/0/0 nowhere/0/0 "
                  "task/0/12 nowhere/0/0 job/0/12 raw/0/0") {
     CHECK(sl_tracing(SL_TRACE_LOG) && !sl_tracing(SL_TRACE_MADE) && !sl_tracing(SL_TRACE_KINDS));
@@ -45,7 +46,7 @@ ON_BOTH(notes_reach_the_observer_with_their_place, OBSERVED(tell_text, BIT(LOG) 
     sl_trace_text(SL_TRACE_MARK, "not-text");
 }
 
-ON_BOTH(an_observer_without_a_function_is_none, OBSERVED(NULL, SL_TRACE_ALL)) {
+ON_BOTH(an_observer_without_a_function_is_none, .options.observer = OBSERVER(NULL, SL_TRACE_ALL)) {
     CHECK(!sl_tracing(SL_TRACE_LOG));
     sl_log("unheard");
 }
@@ -58,7 +59,8 @@ TASK(do_nothing) {
     return SL_OK;
 }
 
-ON_SIMULATOR(each_leak_is_told_once, OBSERVED(tell_kind, BIT(LEAKED)), .seeds = 1,
+ON_SIMULATOR(each_leak_is_told_once, .options.observer = OBSERVER(tell_kind, BIT(LEAKED)),
+             .seeds = 1,
              .story = "value() task(a) loop future(b) shared future(c) lock() completions()") {
     sl_future *future;
     sl_lock *lock;
@@ -72,8 +74,8 @@ ON_SIMULATOR(each_leak_is_told_once, OBSERVED(tell_kind, BIT(LEAKED)), .seeds = 
     owned(new_token());
 }
 
-ON_BOTH(a_run_that_was_given_up_tells_of_no_leaks, OBSERVED(tell_kind, BIT(LEAKED)),
-        .status = BROKEN) {
+ON_BOTH(a_run_that_was_given_up_tells_of_no_leaks,
+        .options.observer = OBSERVER(tell_kind, BIT(LEAKED)), .status = BROKEN) {
     owned(new_token());
     sl_halt(BROKEN);
 }
@@ -86,7 +88,8 @@ static void spawn_unheld(const char *name, struct worker *worker) {
     CHECK_OK(sl_spawn(work, worker, &(sl_task_options){name, drop_worker, 0, NULL}, NULL));
 }
 
-ON_BOTH(results_that_nobody_received_are_told, OBSERVED(tell_unreceived, BIT(UNRECEIVED)),
+ON_BOTH(results_that_nobody_received_are_told,
+        .options.observer = OBSERVER(tell_unreceived, BIT(UNRECEIVED)),
         .story = "number/0/4 owned/0/1") {
     spawn_unheld("zero", WORKER(.returns = 0));
     spawn_unheld("number", WORKER(.returns = 4));
@@ -136,7 +139,7 @@ TASK(block_for_ever) {
     return sl_future_result(new_shared(), SL_FOREVER, NULL);
 }
 
-ON_BOTH(a_deadlock_tells_what_each_waits_for, OBSERVED(note_stuck, BIT(STUCK)),
+ON_BOTH(a_deadlock_tells_what_each_waits_for, .options.observer = OBSERVER(note_stuck, BIT(STUCK)),
         .status = SL_EDEADLOCK, .after = check_stuck) {
     int way = 0;
     sl_group group;
@@ -159,7 +162,7 @@ CALLBACK(be_busy) {
 }
 
 ON_SIMULATOR(deadlines_and_busy_spans_are_told,
-             OBSERVED(tell_times, BIT(HELD) | BIT(TIMED_OUT) | BIT(TIMER_SET)),
+             .options.observer = OBSERVER(tell_times, BIT(HELD) | BIT(TIMED_OUT) | BIT(TIMER_SET)),
              .story = "timer/5/0 timer/15/5 held/5/35 timed-out/15/35") {
     CHECK_OK(sl_sleep(5));
     CHECK_OK(sl_call_soon(sl_loop_current(), be_busy, NULL));

@@ -23,7 +23,7 @@ struct usage {
     long held[RESOURCES];     /* taken and not given back; for stacks, in bytes */
 };
 
-void injector_start(struct fault fault);
+void injector_start(struct fault planned);
 struct usage injector_stop(void);
 
 #endif
