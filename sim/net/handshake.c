@@ -8,7 +8,7 @@ struct listener {
     struct link link;
     const struct host *host;
     sl_address address;
-    struct link backlog; /* connections, in order of arrival */
+    struct deadlines backlog; /* connections, by when they arrive */
     struct interest interest;
 };
 
@@ -50,7 +50,6 @@ int listener_open(struct thread *thread, struct channel *channel) {
         struct listener *listener = network_alloc(network, sizeof *listener);
         listener->host = host;
         listener->address = channel->local;
-        list_init(&listener->backlog);
         list_append(&network->listeners, &listener->link);
         port_open(thread, channel)->listener = listener;
     }
@@ -58,13 +57,8 @@ int listener_open(struct thread *thread, struct channel *channel) {
     return status;
 }
 
-static struct connection *waiting_at(struct link *link) {
-    return CONTAINER_OF(link, struct connection, backlog_link);
-}
-
-static sl_time next_arrival(const struct listener *listener) {
-    return list_is_empty(&listener->backlog) ? SL_FOREVER
-                                             : waiting_at(listener->backlog.next)->accept_at;
+static struct connection *take_first(struct listener *listener) {
+    return CONTAINER_OF(deadlines_take_first(&listener->backlog), struct connection, in_backlog);
 }
 
 int listener_accept(struct thread *thread, struct channel *channel, struct channel *accepted) {
@@ -73,11 +67,11 @@ int listener_accept(struct thread *thread, struct channel *channel, struct chann
     struct network *network = port->station->network;
     sl_time now = network_enter(thread, &network->shared);
     int status = SL_OK;
-    if (next_arrival(listener) > now) {
-        status = interest_await(&listener->interest, port, IO_IN, next_arrival(listener));
+    sl_time next_arrival = deadlines_first(&listener->backlog);
+    if (next_arrival > now) {
+        status = interest_await(&listener->interest, port, IO_IN, next_arrival);
     } else {
-        struct connection *connection = waiting_at(listener->backlog.next);
-        list_remove(&connection->backlog_link);
+        struct connection *connection = take_first(listener);
         struct port *server = port_open(thread, accepted);
         server->connection = connection;
         server->side = SIDE_SERVER;
@@ -93,20 +87,11 @@ void listener_close(struct thread *thread, struct listener *listener) {
     network_enter(thread, &network->shared);
     list_remove(&listener->link);
     network_leave(thread, &network->shared);
-    LIST_EACH (link, &listener->backlog)
-        connection_close(thread, waiting_at(link), SIDE_SERVER, true);
+    while (listener->backlog.count)
+        connection_close(thread, take_first(listener), SIDE_SERVER, true);
 }
 
-static struct alarm join_backlog(struct listener *listener, struct connection *connection) {
-    struct link *before = &listener->backlog;
-    while (before->previous != &listener->backlog &&
-           waiting_at(before->previous)->accept_at > connection->accept_at)
-        before = before->previous;
-    list_append(before, &connection->backlog_link);
-    return interest_update(&listener->interest, IO_IN, connection->accept_at);
-}
-
-static void establish(struct port *port, const struct host *host, sl_time accept_at) {
+static void establish(struct port *port, const struct host *host) {
     struct network *network = port->station->network;
     struct channel *channel = port->channel;
     channel->local = host_source(port->station->host, &channel->peer);
@@ -118,7 +103,6 @@ static void establish(struct port *port, const struct host *host, sl_time accept
     connection->hosts[SIDE_SERVER] = host;
     connection->addresses[SIDE_CLIENT] = channel->local;
     connection->addresses[SIDE_SERVER] = channel->peer;
-    connection->accept_at = accept_at;
     port->connection = connection;
     port->side = SIDE_CLIENT;
 }
@@ -154,8 +138,9 @@ static struct alarm dial(struct thread *thread, struct port *port, sl_time now) 
         decide(attempt, SL_EREFUSED, answered);
     } else {
         decide(attempt, SL_OK, answered);
-        establish(port, host, arrives);
-        return join_backlog(listener, port->connection);
+        establish(port, host);
+        network_schedule(network, &listener->backlog, &port->connection->in_backlog, arrives);
+        return interest_update(&listener->interest, IO_IN, arrives);
     }
     return (struct alarm){0};
 }

@@ -12,6 +12,7 @@
 #include <subloop/simnet.h>
 
 #include "net/network.h"
+#include "seam/deadlines.h"
 
 enum {
     POOL_CLASSES = 48,
@@ -54,9 +55,8 @@ struct station {
     struct network *network;
     struct host *host;
     struct link ports;
-    struct fifo posted; /* of struct alarm */
-    struct fifo alarms; /* a heap of them, earliest first */
-    uint64_t alarms_set;
+    struct fifo posted;      /* of struct alarm */
+    struct deadlines alarms; /* of struct port_alarm */
 };
 
 enum side {
@@ -80,11 +80,14 @@ struct port {
         const struct host *host;
         size_t address_count;
     } attempt;
+    struct port_alarm { /* only the earliest is kept: a task that it wakes too soon sets another */
+        deadline_slot slot;
+        enum io_direction direction;
+    } alarms[IO_DIRECTIONS];
 };
 
 struct alarm {
     sl_time due;
-    uint64_t order;
     struct port *port;
     enum io_direction direction;
 };
@@ -111,13 +114,13 @@ struct connection {
     uint64_t cut_change; /* which of network->partition_changes that reflects */
     sl_time closed_at;   /* by both sides */
 
-    struct link link, backlog_link; /* the network's */
+    struct link link; /* these two are the network's */
+    deadline_slot in_backlog;
 
     /* These never change. */
     sl_simnet_conditions conditions;
     const struct host *hosts[SIDES];
     sl_address addresses[SIDES];
-    sl_time accept_at;
 };
 
 /* ---- network.c: memory, brackets and decisions ---- */
@@ -125,6 +128,10 @@ struct connection {
 struct network *network_of(struct thread *thread);
 /* Zeroed. It lasts until the run ends, as it does at once with SL_ENOMEM if there is no memory. */
 void *network_alloc(struct network *network, size_t size);
+
+/* deadlines_add, with the room for it. */
+void network_schedule(struct network *network, struct deadlines *heap, deadline_slot *slot,
+                      sl_time time);
 
 /* Returns room for `size` more bytes at the tail, which now counts them. */
 void *fifo_push(struct network *network, struct fifo *fifo, size_t size);

@@ -90,6 +90,18 @@ void *fifo_push(struct network *network, struct fifo *fifo, size_t size) {
     return fifo->bytes + fifo->tail - size;
 }
 
+void network_schedule(struct network *network, struct deadlines *heap, deadline_slot *slot,
+                      sl_time time) {
+    if (heap->count == heap->capacity) {
+        size_t size = heap->count * sizeof *heap->entries;
+        struct fifo room = {.bytes = (char *)heap->entries, .tail = size, .capacity = size};
+        fifo_push(network, &room, sizeof *heap->entries);
+        heap->entries = fifo_front(&room);
+        heap->capacity = room.capacity / sizeof *heap->entries;
+    }
+    deadlines_add(heap, slot, time);
+}
+
 static struct network *network_new(void) {
     struct network *network = alloc_or_halt(sizeof *network);
     list_init(&network->used_blocks);

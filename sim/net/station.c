@@ -40,6 +40,10 @@ struct port *port_open(struct thread *thread, struct channel *channel) {
 /* Alarms may still be on their way to it, and find it empty. */
 static struct port *port_vacate(struct channel *channel) {
     struct port *port = channel->endpoint;
+    for (size_t direction = 0; direction < IO_DIRECTIONS; direction++) {
+        if (port->alarms[direction].slot)
+            deadlines_remove(&port->station->alarms, &port->alarms[direction].slot);
+    }
     list_detach(&port->link);
     port->channel = NULL;
     channel->endpoint = NULL;
@@ -73,35 +77,16 @@ void network_close_io(struct thread *thread) {
     thread->io = NULL;
 }
 
-static bool rings_before(const struct alarm *one, const struct alarm *other) {
-    return one->due != other->due ? one->due < other->due : one->order < other->order;
-}
-
 static void alarms_add(struct station *station, struct alarm alarm) {
-    alarm.order = station->alarms_set++;
-    size_t hole = fifo_size(&station->alarms) / sizeof alarm;
-    fifo_push(station->network, &station->alarms, sizeof alarm);
-    struct alarm *heap = fifo_front(&station->alarms);
-    for (; hole > 0 && rings_before(&alarm, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = alarm;
-    station->thread->io_deadline = heap[0].due;
-}
-
-static void alarms_remove_first(struct station *station) {
-    struct alarm *heap = fifo_front(&station->alarms);
-    station->alarms.tail -= sizeof *heap;
-    size_t count = fifo_size(&station->alarms) / sizeof *heap;
-    size_t hole = 0;
-    for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
-        if (child + 1 < count && rings_before(&heap[child + 1], &heap[child]))
-            child++;
-        if (!rings_before(&heap[child], &heap[count]))
-            break;
-        heap[hole] = heap[child];
-    }
-    heap[hole] = heap[count];
-    station->thread->io_deadline = count ? heap[0].due : SL_FOREVER;
+    struct deadlines *alarms = &station->alarms;
+    struct port_alarm *own = &alarm.port->alarms[alarm.direction];
+    if (!alarm.port->channel || (own->slot && alarms->entries[own->slot - 1].time <= alarm.due))
+        return;
+    if (own->slot)
+        deadlines_remove(alarms, &own->slot);
+    own->direction = alarm.direction;
+    network_schedule(station->network, alarms, &own->slot, alarm.due);
+    station->thread->io_deadline = deadlines_first(alarms);
 }
 
 void network_collect_io(struct thread *thread, struct link *ready, bool timers_due) {
@@ -111,15 +96,14 @@ void network_collect_io(struct thread *thread, struct link *ready, bool timers_d
         alarms_add(station, *(struct alarm *)fifo_front(&station->posted));
 
     sl_time now = simulator_of(thread)->now;
-    while (fifo_size(&station->alarms)) {
-        const struct alarm *first = fifo_front(&station->alarms);
-        struct channel *channel = first->port->channel;
-        if (channel && first->due > now)
-            break;
-        if (channel && (channel->awaited & IO_BIT(first->direction)))
-            channel_signal(channel, IO_BIT(first->direction), ready);
-        alarms_remove_first(station);
+    while (station->alarms.count && deadlines_first(&station->alarms) <= now) {
+        struct port_alarm *alarm =
+            CONTAINER_OF(deadlines_take_first(&station->alarms), struct port_alarm, slot);
+        const struct port *port = CONTAINER_OF(alarm - alarm->direction, struct port, alarms);
+        if (port->channel->awaited & IO_BIT(alarm->direction))
+            channel_signal(port->channel, IO_BIT(alarm->direction), ready);
     }
+    thread->io_deadline = deadlines_first(&station->alarms);
 }
 
 int port_await(struct port *port, enum io_direction direction, sl_time due) {

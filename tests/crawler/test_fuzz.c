@@ -143,7 +143,7 @@ static sl_test slow_parser_test(bool *single_loop) {
 OUTSIDE_A_RUN(on_one_loop_a_slow_parser_is_named_for_the_timeouts) {
     sl_test_result result = run(slow_parser_test(&(bool){true}), SL_TEST_FAILED);
     assert_string_equal(result.findings, "starved_timeout");
-    assert_contains_in_order(result.text, "/slower timed out", "parser", "held loop main");
+    assert_contains_in_order(result.text, "/slower timed out", "parse", "held loop main");
     sl_test_result_free(&result);
 }
 

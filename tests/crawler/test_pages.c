@@ -93,10 +93,20 @@ ON_BOTH(titles_come_out_as_utf8_text) {
         {"/4", .body = "\xef\xbb\xbf<title>é</title>"},
         {"/5", .head = HTML ";charset=nonsense\r\n", .body = "<title>plain</title>"},
         {"/6", .body = "<svg><title>icon</title></svg>"},
-        {"/7", .body = "<meta charset=utf-8><title>中</title>"},
+        {"/7", .body = "<title>中</title><meta charset=utf-8>"},
         {0}};
     CHECK_TEXT(crawl_of(routes), "/ 200 A & 中 \"q\" | /1 200 中文 | /2 200 Да | /3 200 日本 | "
                                  "/4 200 é | /5 200 plain | /6 200 | /7 200 中");
+}
+
+ON_BOTH(bytes_that_are_no_text_are_not_passed_over_in_silence, .seeds = 2) {
+    static const struct route routes[] = {
+        {"/", .body = "<a href=1><a href=2>"},
+        {"/1", .head = HTML "; charset=gb2312\r\n",
+         .body = "<title>\xd6\xd0</title>\xff\xff<a href=no>"},
+        {"/2", .head = HTML "; charset=utf-8\r\n", .body = "<title>\xff</title><a href=yes>"},
+        {0}};
+    CHECK_TEXT(crawl_of(routes), "/ 200 | /1 200 中 !bad_text | /2 200 !bad_text | /yes 404");
 }
 
 ON_BOTH(bodies_may_be_framed_in_every_way) {

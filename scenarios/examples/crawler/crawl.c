@@ -63,7 +63,7 @@ static int fetch(struct crawler *crawler, struct http_exchange *exchange) {
 struct parsing {
     struct crawler *crawler;
     const struct http_exchange *exchange;
-    char *title;
+    struct html_summary summary;
 };
 
 static int add_link(void *context, const char *url) {
@@ -82,22 +82,23 @@ static int parse(void *arg, sl_value *out) {
     bool follows = exchange->status < 300 && crawler->depth < crawler->options->max_depth;
     struct html_page page = {exchange->url, exchange->charset, exchange->body, exchange->size};
     sl_busy(crawler->options->parse_delay);
-    return html_read(&page, &parsing->title, follows ? add_link : NULL, crawler);
+    return html_read(&page, &parsing->summary, follows ? add_link : NULL, crawler);
 }
 
 static int read_page(struct crawler *crawler, struct page *page,
                      const struct http_exchange *exchange) {
-    struct parsing parsing = {crawler, exchange, NULL};
+    struct parsing parsing = {.crawler = crawler, .exchange = exchange};
     int status = SL_OK;
     if (exchange->size > 0)
         status = sl_wait_for_task(parse, &parsing, &(sl_task_options){.name = "parser"}, SL_FOREVER,
                                   NULL);
+    const char *damage = parsing.summary.damaged ? "bad_text" : NULL;
     if (status == SL_OK)
         status = report(crawler, page,
                         (struct page_report){.status = exchange->status,
-                                             .title = parsing.title,
-                                             .error = exchange->flaw});
-    free(parsing.title);
+                                             .title = parsing.summary.title,
+                                             .error = exchange->flaw ? exchange->flaw : damage});
+    free(parsing.summary.title);
     return status;
 }
 

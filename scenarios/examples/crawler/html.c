@@ -1,6 +1,7 @@
 #include "html.h"
 
 #include <libxml/HTMLparser.h>
+#include <libxml/parserInternals.h>
 #include <stdlib.h>
 #include <string.h>
 #include <subloop.h>
@@ -83,20 +84,47 @@ static void say_nothing(void *context, const char *format, ...) {
     (void)format;
 }
 
-int html_read(const struct html_page *page, char **title, html_link_fn on_link, void *context) {
-    *title = NULL;
-    xmlSetGenericErrorFunc(NULL, say_nothing); /* NOERROR does not cover bytes of no charset */
-    xmlDoc *document =
-        htmlReadMemory(page->bytes, (int)page->size, NULL, page->charset, parse_options);
-    if (!document)
-        return SL_OK;
+static int read_document(const xmlDoc *document, const char *url, char **title,
+                         html_link_fn on_link, void *context) {
     char *base;
-    int status = read_url(first_element(document, "base", "href"), "href", page->url, &base);
+    int status = read_url(first_element(document, "base", "href"), "href", url, &base);
     if (status == SL_OK)
         status = read_title(document, title);
     if (status == SL_OK && on_link)
-        status = read_links(document, base ? base : page->url, on_link, context);
+        status = read_links(document, base ? base : url, on_link, context);
     free(base);
+    return status;
+}
+
+/* libxml2 stops without a word at a NUL, or at bytes that are not of the charset. */
+static bool left_bytes_unread(const xmlParserInput *input) {
+    return input && (input->cur < input->end ||
+                     (input->buf && input->buf->raw && xmlBufUse(input->buf->raw) > 0));
+}
+
+int html_read(const struct html_page *page, struct html_summary *out, html_link_fn on_link,
+              void *context) {
+    *out = (struct html_summary){0};
+    xmlSetGenericErrorFunc(NULL, say_nothing); /* NOERROR does not cover bytes of no charset */
+    htmlParserCtxt *parser = htmlCreateMemoryParserCtxt(page->bytes, (int)page->size);
+    if (!parser)
+        return SL_ENOMEM;
+    parser->charset = XML_CHAR_ENCODING_UTF8; /* until the page says otherwise */
+    xmlCharEncodingHandler *decoder = xmlFindCharEncodingHandler(page->charset);
+    htmlCtxtUseOptions(parser, parse_options | (decoder ? HTML_PARSE_IGNORE_ENC : 0));
+    if (decoder)
+        xmlSwitchToEncoding(parser, decoder);
+    htmlParseDocument(parser);
+    xmlDoc *document = parser->myDoc;
+    out->damaged = left_bytes_unread(parser->input);
+    htmlFreeParserCtxt(parser);
+    int status =
+        document ? read_document(document, page->url, &out->title, on_link, context) : SL_OK;
     xmlFreeDoc(document);
+
+    if (out->title && !xmlCheckUTF8((const xmlChar *)out->title)) {
+        free(out->title);
+        *out = (struct html_summary){.damaged = true};
+    }
     return status;
 }

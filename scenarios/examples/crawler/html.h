@@ -2,6 +2,7 @@
 #ifndef CRAWLER_HTML_H
 #define CRAWLER_HTML_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct html_page {
@@ -14,8 +15,13 @@ struct html_page {
 /* Gets an absolute URL. Anything but SL_OK stops the reading with that status. */
 typedef int (*html_link_fn)(void *context, const char *url);
 
-/* *title is NULL if there is none, and otherwise UTF-8 for the caller to free. `on_link` is
- * optional. */
-int html_read(const struct html_page *page, char **title, html_link_fn on_link, void *context);
+struct html_summary {
+    char *title;  /* NULL, or UTF-8 for the caller to free */
+    bool damaged; /* bytes that are no text have hidden the title, or all that follows them */
+};
+
+/* `on_link` is optional. */
+int html_read(const struct html_page *page, struct html_summary *out, html_link_fn on_link,
+              void *context);
 
 #endif
