@@ -20,6 +20,19 @@ static struct entity *meet(struct cast *cast, sl_id id, sl_object_kind kind) {
     return number < cast->count ? &cast->entities[number] : append(cast, id, kind);
 }
 
+/* A loop that is blocked never makes the task, which is then known only by this post, and by the
+ * future that its submitter made just before. */
+static void note_posted_task(struct cast *cast, const sl_trace_event *post) {
+    const sl_trace_event *before = cast_find(cast, post->thread)->latest;
+    struct entity *task = meet(cast, post->other, SL_OBJECT_TASK);
+    task->home = post->object;
+    if (before && before->kind == SL_TRACE_MADE && before->number == SL_OBJECT_SHARED_FUTURE &&
+        before->other == post->object) {
+        task->name = before->text;
+        meet(cast, before->object, SL_OBJECT_SHARED_FUTURE)->source = post->other;
+    }
+}
+
 static void note_object(struct cast *cast, const sl_trace_event *event) {
     struct entity *entity = NULL;
     switch (event->kind) {
@@ -28,6 +41,7 @@ static void note_object(struct cast *cast, const sl_trace_event *event) {
         entity = meet(cast, event->object, (sl_object_kind)event->number);
         if (!entity->made) {
             entity->kind = (sl_object_kind)event->number;
+            entity->name = event->text;
             entity->made = event;
             entity->home = event->other;
         }
@@ -48,7 +62,11 @@ static void note_object(struct cast *cast, const sl_trace_event *event) {
     case SL_TRACE_UNRECEIVED:
         entity = meet(cast, event->object, SL_OBJECT_LOOP_FUTURE);
         if (!entity->made)
-            entity->made = event; /* the trace was cut, and this has its name too */
+            entity->name = event->text; /* the trace was cut */
+        break;
+    case SL_TRACE_POSTED:
+        if (event->number == SL_POST_WORK && event->status == SL_OK)
+            note_posted_task(cast, event);
         break;
     case SL_TRACE_CHAINED:
         meet(cast, event->other, SL_OBJECT_LOOP_FUTURE)->source = event->object;
@@ -77,11 +95,11 @@ static void note_partner(struct cast *cast, const struct trace *trace, size_t in
         if (!job->first_place)
             job->first_place = event->place;
     } else if (event->kind == SL_TRACE_SUSPENDED && event->number == SL_WAIT_SLEEP &&
-               thread->timer) {
-        cast->partners[index] = thread->timer;
-        cast->partners[thread->timer - trace->events] = event;
+               thread->latest && thread->latest->kind == SL_TRACE_TIMER_SET &&
+               !thread->latest->object) {
+        cast->partners[index] = thread->latest;
+        cast->partners[thread->latest - trace->events] = event;
     }
-    thread->timer = event->kind == SL_TRACE_TIMER_SET && !event->object ? event : NULL;
 }
 
 static const char *noun_of(const struct entity *entity) {
@@ -97,7 +115,7 @@ static const char *noun_of(const struct entity *entity) {
 
 /* Its own name, or else that of the function that it runs, or NULL. */
 static const char *name_of(const struct entity *entity) {
-    const char *name = entity->made ? entity->made->text : NULL;
+    const char *name = entity->name;
     if ((!name || !*name) && entity->first_place)
         name = entity->first_place->function;
     return name && *name ? name : NULL;
@@ -156,6 +174,7 @@ void cast_init(struct cast *cast, const struct trace *trace) {
         if (trace->events[i].task)
             note_task(cast, &trace->events[i]);
         note_object(cast, &trace->events[i]);
+        meet(cast, trace->events[i].thread, SL_OBJECT_THREAD)->latest = &trace->events[i];
     }
     label_all(cast);
 }

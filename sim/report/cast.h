@@ -8,12 +8,13 @@
 struct entity {
     sl_id id;
     sl_object_kind kind;
-    char *label; /* fit for a terminal, and unlike that of any other of its sort */
+    const char *name; /* as the program gave it, or NULL */
+    char *label;      /* fit for a terminal, and unlike that of any other of its sort */
     char *title; /* the label in a sentence: "worker" for a task, but "lock a" or "loop main" */
 
     /* Each is NULL unless the trace has it. `started` is a task's or a job's. */
     const sl_trace_event *made, *started, *ended;
-    const sl_trace_event *timer;     /* a thread's latest event, if that set a timer */
+    const sl_trace_event *latest;    /* of a thread */
     const sl_trace_event *timed_out; /* of a scope */
     const sl_place *first_place;     /* of a task or job */
     sl_id home;                      /* the loop of a task, a loop future or a submission */

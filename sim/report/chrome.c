@@ -115,12 +115,11 @@ static void write_findings(struct writer *writer) {
               note->marked_count ? note->marked[0]->time : report->trace->end);
         fprintf(writer->out, ",\"s\":\"g\",\"args\":{\"words\":%s}}", string_at(writer, words));
     }
-    char *notice = report_cut_notice(report);
+    const char *notice = writer->timeline.notice;
     if (notice && writer->timeline.lanes.count) {
         begin(writer, 'i', "notice", literal(writer, notice), 0, report->trace->end);
         fputs(",\"s\":\"g\"}", writer->out);
     }
-    free(notice);
 }
 
 void report_write_chrome_trace(const struct report *report, FILE *out) {

@@ -31,15 +31,15 @@ static void write_field(struct timeline *timeline, const char *name, const char 
 static void write_about(struct timeline *timeline, FILE *out) {
     const struct report *report = timeline->report;
     const struct subject *subject = report->source.subject;
-    char *notice = report_cut_notice(report);
+
     fputs("\"about\":{", out);
     write_field(timeline, "title", subject && subject->name ? subject->name : "A run", out);
     write_field(timeline, "caption", report->source.caption, out);
     write_field(timeline, "duration", report_time(report, report->trace->end).text, out);
-    write_field(timeline, "notice", notice, out);
+    write_field(timeline, "notice", timeline->notice, out);
     bool failed = report->source.failing || report->found[FINDING_KINDS];
     fprintf(out, "\"failed\":%s},\n\"marks\":[", failed ? "true" : "false");
-    free(notice);
+
     for (enum mark mark = 0; mark < MARKS; mark++)
         fprintf(out, "%s\"%s\"", comma(mark), mark_name(mark));
     fputs("],\n\"spanKinds\":[", out);
@@ -52,7 +52,8 @@ static void write_lanes_and_events(struct timeline *timeline, FILE *out) {
     fputs("\"lanes\":[", out);
     for (size_t i = 0; i < timeline->lanes.count; i++) {
         const struct lane *lane = &timeline->lanes.items[i];
-        fprintf(out, "%s[%u,%u,%u]", comma(i), lane->name, lane->about, lane->thread);
+        fprintf(out, "%s[%u,%u,%u,%u]", comma(i), lane->name, lane->about, lane->thread,
+                lane->parent);
     }
     fputs("],\n\"events\":[", out);
     for (size_t i = 0; i < timeline->moments.count; i++) {

@@ -159,10 +159,9 @@ static char *phrase_made(const struct report *report, const sl_trace_event *even
     const struct entity *made = cast_find(&report->cast, event->object);
     if (made->id == event->thread)
         return must_copy("starts");
-    if (made->kind == SL_OBJECT_TASK && made->home != event->thread)
-        return must_format("makes task %s for %s", made->label, report_title(report, made->home));
+
     if (made->kind == SL_OBJECT_TASK)
-        return must_format("spawns %s", made->label);
+        return must_format("%s %s", event->task ? "spawns" : "makes task", made->label);
     return must_format("%s %s", entity_is_thread(made) ? "starts" : "makes", made->title);
 }
 

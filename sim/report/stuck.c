@@ -38,22 +38,25 @@ static const struct edge *main_edge(const struct teller *teller, uint32_t number
     return edge ? &teller->waits.edges[edge] : NULL;
 }
 
-/* The other ends of the node's edges that are like `named`. */
-static void write_others(const struct teller *teller, uint32_t node, const struct edge *named) {
+/* The other ends of the node's edges that are like `named`. False if there are none. */
+static bool write_others(const struct teller *teller, uint32_t node, const struct edge *named) {
     const struct edge *edges = teller->waits.edges;
+    const char *titles[MOST_NAMED];
     size_t count = 1;
     for (uint32_t i = teller->waits.nodes[node].first_edge; i; i = edges[i].next)
         if (&edges[i] != named && edges[i].bond == named->bond && count++ < MOST_NAMED)
-            fprintf(teller->out, " and %s", entity_at(teller, edges[i].to)->title);
+            titles[count - 1] = entity_at(teller, edges[i].to)->title;
+    for (size_t i = 1; i < count && i < MOST_NAMED; i++)
+        fprintf(teller->out, "%s%s", i + 1 == count ? " and " : ", ", titles[i]);
     if (count > MOST_NAMED)
         fprintf(teller->out, " and %zu more", count - MOST_NAMED);
+    return count > 1;
 }
 
 static void write_dead_end(const struct teller *teller, const struct entity *entity) {
     if (entity->kind == SL_OBJECT_TASK && entity->ended)
         fputs(", which has ended", teller->out);
-    else if (entity->kind == SL_OBJECT_EVENT)
-        fputs(", which nobody sets", teller->out);
+
     else if (entity->kind == SL_OBJECT_LOOP_FUTURE || entity->kind == SL_OBJECT_SHARED_FUTURE)
         fputs(entity->ended ? ", which has ended" : ", which is pending", teller->out);
 }
@@ -77,8 +80,12 @@ static void write_onward(const struct teller *teller, uint32_t node) {
             write_dead_end(teller, entity_at(teller, node));
             return;
         }
-        fprintf(teller->out, "%s %s", bonds[edge->bond], entity_at(teller, edge->to)->title);
-        write_others(teller, node, edge);
+        const struct entity *next = entity_at(teller, edge->to);
+        /* A submitted task has the name of its future. */
+        bool needs_noun = edge->bond == BOND_COMES_FROM && next->kind == SL_OBJECT_TASK;
+        fprintf(teller->out, "%s %s%s", bonds[edge->bond], needs_noun ? "task " : "", next->title);
+        if (write_others(teller, node, edge))
+            return;
         node = edge->to;
     }
 }
@@ -86,6 +93,10 @@ static void write_onward(const struct teller *teller, uint32_t node) {
 static void write_wait(const struct teller *teller, uint32_t node, const sl_trace_event *stuck) {
     const struct edge *edge = main_edge(teller, node);
     sl_wait_kind wait = (sl_wait_kind)stuck->number;
+    if (!edge && !stuck->task && wait == SL_WAIT_NONE) {
+        fputs("is still running", teller->out);
+        return;
+    }
     if (!edge) {
         write_taking(teller, phrase_wait(teller->report, wait, stuck->object));
         if (wait == SL_WAIT_SLEEP && teller->note->kind == FINDING_DEADLOCK)
@@ -97,10 +108,15 @@ static void write_wait(const struct teller *teller, uint32_t node, const sl_trac
         fprintf(teller->out, "needs %s", awaited->title);
     else
         write_taking(teller, phrase_wait(teller->report, wait, awaited->id));
-    write_others(teller, node, edge);
-    if (!teller->waits.edges[teller->waits.nodes[node].first_edge].next ||
-        edge->bond != BOND_WAITS || (wait != SL_WAIT_FUTURES && wait != SL_WAIT_GROUP))
+    if (!write_others(teller, node, edge))
         write_onward(teller, edge->to);
+}
+
+/* Its loop is blocked, beside the wait that is spoken of. */
+static bool also_needs_loop(const struct teller *teller, uint32_t node) {
+    uint32_t last = teller->waits.nodes[node].last_edge;
+    return last && teller->waits.edges[last].bond == BOND_NEEDS_LOOP &&
+           &teller->waits.edges[last] != main_edge(teller, node);
 }
 
 static void tell_waiter(struct teller *teller, uint32_t node) {
@@ -111,8 +127,10 @@ static void tell_waiter(struct teller *teller, uint32_t node) {
     if (teller->waiters++ >= MOST_WAITERS)
         return;
     fprintf(teller->out, "\n%s ", entity_at(teller, node)->title);
+
     if (stuck->task)
-        fprintf(teller->out, "on %s ", report_title(teller->report, stuck->thread));
+        fprintf(teller->out, "on %s%s ", also_needs_loop(teller, node) ? "blocked " : "",
+                report_title(teller->report, stuck->thread));
     write_wait(teller, node, stuck);
     if (stuck->place) {
         fputs("\n  at ", teller->out);

@@ -6,6 +6,9 @@
 #include "report/safe_text.h"
 #include "util/memory.h"
 
+/* A livelock fills the whole trace with one loop of events. */
+#define LIVELOCK_EVENTS_DRAWN 20000
+
 /* Evaluates to the new item's index. */
 #define APPEND(array, ...)                                                                         \
     ((array).items =                                                                               \
@@ -35,6 +38,8 @@ struct builder {
     struct id_table place_numbers;
     ARRAY_OF(uint32_t) place_strings;
     uint32_t now; /* the latest moment */
+    size_t drawn; /* this many first events give spans and arrows */
+    bool *kept;   /* NULL, or which of the later ones are shown */
 };
 
 const char *span_kind_name(enum span_kind kind) {
@@ -98,9 +103,12 @@ static void add_lanes(struct builder *builder, bool of_threads) {
         if (of_threads ? !entity_is_thread(entity) : entity->kind != SL_OBJECT_TASK)
             continue;
         uint32_t home = progress_of(builder, entity->home)->lane;
+        uint32_t thread = of_threads ? (uint32_t)timeline->lanes.count : home - (home > 0);
+        uint32_t parent =
+            entity->made && !of_threads ? progress_of(builder, entity->made->task)->lane : 0;
         struct lane lane = {timeline_string(timeline, entity->label),
-                            string_taking(builder, about(builder->report, entity)),
-                            of_threads ? (uint32_t)timeline->lanes.count : home - (home > 0)};
+                            string_taking(builder, about(builder->report, entity)), thread,
+                            parent ? parent - 1 : thread};
         builder->progress[i].lane = APPEND(timeline->lanes, lane) + 1;
     }
 }
@@ -205,10 +213,7 @@ static void draw_spans(struct builder *builder, const sl_trace_event *event) {
     case SL_TRACE_ENDED:
         stop_running(builder, event, cast_find(&report->cast, event->object));
         break;
-    case SL_TRACE_POSTED:
-        if (event->status && event->number == SL_POST_WORK)
-            close_span(builder, progress_of(builder, event->other));
-        break;
+
     case SL_TRACE_TIMER_SET:
         if (event->object)
             open_deadline(builder, object, event);
@@ -308,6 +313,8 @@ static void draw_arrows(struct builder *builder, const sl_trace_event *event) {
             task->cancel = 0;
         break;
     case SL_TRACE_ENDED:
+        if (mark_of(builder->report, event) != MARK_HIDDEN)
+            receive_result(builder, event->other);
         object->ended = builder->now + 1;
         break;
     default:
@@ -321,7 +328,8 @@ static void add_event(struct builder *builder, size_t index) {
     struct timeline *timeline = builder->timeline;
     const struct report *report = builder->report;
     const sl_trace_event *event = &report->trace->events[index];
-    enum mark mark = mark_of(report, event);
+    bool is_left_out = index >= builder->drawn && builder->kept && !builder->kept[index];
+    enum mark mark = is_left_out ? MARK_HIDDEN : mark_of(report, event);
     if (mark != MARK_HIDDEN) {
         struct moment moment = {
             event, progress_of(builder, cast_actor(&report->cast, event)->id)->lane - 1,
@@ -330,21 +338,40 @@ static void add_event(struct builder *builder, size_t index) {
         builder->now = APPEND(timeline->moments, moment);
     }
     timeline->moment_of_event[index] = builder->now;
-    if (!timeline->moments.count)
+    if (!timeline->moments.count || is_left_out)
         return;
-    if (index < report->trace->whole_count) {
+    if (index < builder->drawn) {
         draw_spans(builder, event);
         draw_arrows(builder, event);
     }
     if (event->kind == SL_TRACE_HELD)
         add_hold(builder, event, (sl_wait_kind)event->status, event->number);
     if (event->kind == SL_TRACE_STUCK && mark != MARK_HIDDEN && event->number >= SL_WAIT_BUSY &&
-        !report->trace->dropped)
+        !timeline->notice)
         add_hold(builder, event, (sl_wait_kind)event->number, 0);
     if (mark != MARK_HIDDEN)
         progress_of(builder, event->thread)->last_moment = builder->now + 1;
-    if (index + 1 == report->trace->whole_count)
+    if (index + 1 == builder->drawn)
         close_all(builder);
+}
+
+static void choose_events(struct builder *builder) {
+    const struct report *report = builder->report;
+    const struct trace *trace = report->trace;
+    builder->drawn = trace->whole_count;
+    if (report->source.ending.halted != SL_ELIVELOCK || builder->drawn <= LIVELOCK_EVENTS_DRAWN) {
+        builder->timeline->notice = report_cut_notice(report);
+        return;
+    }
+    builder->drawn = LIVELOCK_EVENTS_DRAWN;
+    builder->timeline->notice = must_format(
+        "the timeline of this livelock was cut at %s, after %zu events; of the later ones it has "
+        "only findings",
+        report_time(report, trace->events[builder->drawn - 1].time).text, builder->drawn);
+    builder->kept = must_alloc(trace->count, sizeof *builder->kept);
+    for (size_t i = 0; i < report->note_count; i++)
+        for (size_t j = 0; j < report->notes[i].marked_count; j++)
+            builder->kept[report->notes[i].marked[j] - trace->events] = true;
 }
 
 void timeline_init(struct timeline *timeline, const struct report *report) {
@@ -353,11 +380,13 @@ void timeline_init(struct timeline *timeline, const struct report *report) {
     struct builder builder = {.timeline = timeline,
                               .report = report,
                               .progress = must_alloc(report->cast.count, sizeof(struct progress))};
+    choose_events(&builder);
     add_lanes(&builder, true);
     add_lanes(&builder, false);
     for (size_t i = 0; i < report->trace->count; i++)
         add_event(&builder, i);
     free(builder.progress);
+    free(builder.kept);
     free(builder.posts.items);
     free(builder.place_strings.items);
     id_table_free(&builder.place_numbers);
@@ -373,5 +402,6 @@ void timeline_destroy(struct timeline *timeline) {
     free(timeline->deadlines.items);
     free(timeline->arrows.items);
     free(timeline->moment_of_event);
+    free(timeline->notice);
     id_table_free(&timeline->string_numbers);
 }

@@ -10,6 +10,7 @@ struct lane {
     uint32_t name;
     uint32_t about;  /* a thread's kind, or a task's last state */
     uint32_t thread; /* the lane of its thread, which may be itself */
+    uint32_t parent; /* that of the task which spawned it, or else of its thread */
 };
 
 /* An event that is shown. */
@@ -61,6 +62,7 @@ struct timeline {
     ARRAY_OF(struct deadline) deadlines;
     ARRAY_OF(struct arrow) arrows;
     uint32_t *moment_of_event; /* for a hidden event, the last one before it */
+    char *notice;              /* on what it leaves out, or NULL */
     struct id_table string_numbers;
 };
 

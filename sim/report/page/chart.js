@@ -29,13 +29,19 @@ const axisAt = pixel => view.left + (pixel - view.gutter - MARGIN) / plotWidth()
 // A canvas loses precision far outside its bounds.
 const nearPixelOf = x => clamp(pixelOf(x), view.gutter - 20, view.width + 20);
 const topOf = lane => RULER + lane.row * ROW - $('lanes').scrollTop;
+const indentOf = lane => 23 + 9 * Math.min(lane.depth, 5);
+const canFold = lane => lane.isThread && lane.children.length > 0;
 const middleOf = lane => topOf(lane) + BAR_TOP + BAR / 2;
 
+// Each task stands below the one that spawned it.
 function arrangeRows() {
   view.rows = [];
-  for (const thread of run.lanes.filter(lane => lane.isThread)) {
-    thread.row = view.rows.push(thread) - 1;
-    for (const task of thread.tasks) task.row = thread.folded ? thread.row : view.rows.push(task) - 1;
+  const waiting = run.lanes.filter(lane => lane.isThread).reverse();
+  while (waiting.length) {
+    const lane = waiting.pop();
+    const thread = run.lanes[lane.thread];
+    lane.row = thread.folded && !lane.isThread ? thread.row : view.rows.push(lane) - 1;
+    for (let i = lane.children.length; i--;) waiting.push(lane.children[i]);
   }
 }
 
@@ -70,7 +76,7 @@ function setFont(size, weight = 400) {
 }
 
 // Writes as much of `text` as fits in `room`, and returns the width used.
-function write(text, color, x, y, room) {
+function write(text, color, x, y, room, haloed = false) {
   if (room < 22) return 0;
   let shown = text.slice(0, room / 2);
   if (shown !== text || pen.measureText(shown).width > room) {
@@ -78,7 +84,8 @@ function write(text, color, x, y, room) {
     if (fits < 3) return 0;
     shown = `${text.slice(0, fits)}…`;
   }
-  pen.fillStyle = color;
+  Object.assign(pen, {fillStyle: color, strokeStyle: theme.halo, lineWidth: 3, lineJoin: 'round'});
+  if (haloed) pen.strokeText(shown, x, y);
   pen.fillText(shown, x, y);
   return pen.measureText(shown).width;
 }
@@ -130,15 +137,17 @@ function drawSpans(lane, labels) {
     covered[span.kind] = Math.floor(left + width) + 1;
     if (span.kind === 'ready') box(theme.line, left, y + BAR / 2 - 1, width, 2);
     else box(theme[span.kind], left, y, width, BAR);
-    if (width > 30 && span.kind !== 'ready') labels.push({span, left: Math.max(left, view.gutter), right});
+    const needsLabel = lane.isThread || (span.kind !== 'ready' && span.kind !== 'run');
+    if (width > 30 && needsLabel) labels.push({span, left: Math.max(left, view.gutter), right});
   }
 }
 
-function drawSpanLabels(lane, labels) {
+function drawSpanLabels(lane, labels, flags) {
   setFont(10.5);
   labels.forEach(({span, left, right}, i) => {
     const color = span.kind === 'run' ? '#fff' : theme[span.kind === 'wait' ? 'faint' : 'on-bar'];
-    const end = Math.min(right, labels[i + 1]?.left ?? right, view.width);
+    const flag = flags.find(note => note.x > left && note.x < right)?.x ?? right;
+    const end = Math.min(flag, labels[i + 1]?.left ?? right, right, view.width);
     write(span.label, color, left + 7, middleOf(lane) + 0.5, end - left - 12);
   });
 }
@@ -160,7 +169,7 @@ function drawDeadlines(lane, notes) {
     box(theme.timeout, from, y + BAR + 1, Math.min(due, to) - from, 1);
     if (overdue) box(theme.error, due, y + BAR + 0.5, to - due, 2.5);
     if (end - from < 8) continue;
-    const met = due > to;
+    const met = due > to && deadline.x < Infinity;
     for (let x = to + 3; met && x < due && end - from > 30; x += 6) box(theme.timeout, x, y + BAR + 1, 2, 1);
     const color = theme[overdue ? 'error' : 'timeout'];
     box(color, due - 0.5, y - 4, 1, BAR + 6);
@@ -171,7 +180,7 @@ function drawDeadlines(lane, notes) {
 
 function drawMark(event, x, y) {
   const color = theme[event.mark === 'edge' ? 'sync' : event.mark];
-  if (event.mark === 'step') return box(theme.faint, x - 0.5, y + BAR / 2 - 3, 1, 3);
+  if (event.mark === 'step') return box(theme.tick, x - 0.75, y + BAR / 2 - 2, 1.5, 2);
   pen.beginPath();
   if (event.mark === 'log') pen.arc(x, y, 3.5, 0, 2 * Math.PI);
   else for (const [dx, dy] of [[0, -5], [4, 0], [0, 5], [-4, 0], [0, -5]]) pen.lineTo(x + dx, y + dy);
@@ -214,7 +223,7 @@ function drawNotes(lane, notes) {
     if (end - free < 22) return;
     const wanted = pen.measureText(note.text.slice(0, 200)).width + 1;
     const x = note.isLog ? Math.max(free, Math.min(note.x + 4, end - wanted)) : note.x + 4;
-    const width = write(note.text, note.color, x, topOf(lane) + 9, end - x);
+    const width = write(note.text, note.color, x, topOf(lane) + 9, end - x, true);
     free = Math.max(free, x + width + 8);
   });
 }
@@ -275,9 +284,9 @@ function drawNames(rows) {
   for (const lane of rows) {
     const y = middleOf(lane) - 3;
     if (lane.isThread) box(theme.line, 0, topOf(lane), view.gutter, 1);
-    if (lane.tasks.length && lane.folded) polygon(theme.faint, [11, y - 4], [17, y], [11, y + 4]);
-    else if (lane.tasks.length) polygon(theme.faint, [9, y - 3], [17, y - 3], [13, y + 3]);
-    const x = lane.isThread ? 23 : 33;
+    if (lane.folded) polygon(theme.faint, [11, y - 4], [17, y], [11, y + 4]);
+    else if (canFold(lane)) polygon(theme.faint, [9, y - 3], [17, y - 3], [13, y + 3]);
+    const x = indentOf(lane);
     setFont(12.5, lane.isThread ? 700 : 400);
     const end = x + write(lane.name, theme.ink, x, y, view.gutter - x - 6) + 7;
     setFont(11);
@@ -290,9 +299,9 @@ function drawNames(rows) {
 }
 
 function measureGutter() {
-  setFont(12.5, 700);
-  const widths = view.rows.slice(0, 300).map(lane => pen.measureText(`${lane.name} ${lane.about}`.slice(0, 60)).width);
-  return Math.round(clamp(Math.max(...widths) + 40, 110, view.width / 4));
+  setFont(12.5);
+  const width = lane => indentOf(lane) + pen.measureText(`${lane.name} ${lane.about}`.slice(0, 60)).width;
+  return Math.round(clamp(Math.max(...view.rows.slice(0, 300).map(width)) + 14, 120, view.width / 4));
 }
 
 // The whole run in one strip: how dense its events are, its findings, and the part in sight.
@@ -329,7 +338,7 @@ function drawChart() {
     const [labels, found] = [[], []];
     drawSpans(lane, labels);
     drawDeadlines(lane, found);
-    drawSpanLabels(lane, labels);
+    drawSpanLabels(lane, labels, found);
     return found;
   });
   drawArrows(rows);

@@ -213,7 +213,7 @@ function describe({lane, onName, event, span}) {
 
 function onClick(pointer) {
   const {lane, onName, event, span} = pointedAt(pointer);
-  if (onName && lane.tasks.length) toggleFold(lane);
+  if (onName && canFold(lane)) toggleFold(lane);
   else if (onName) jumpTo(lane.events[0]);
   else if (span) select(span.kind === 'busy' || span.kind === 'blocked' ? span.to : span.from);
   else select(event);

@@ -26,11 +26,14 @@ const secondsOf = text => text === 'forever' ? Infinity : parseFloat(text);
 
 function readRun(data) {
   const text = number => data.strings[number];
-  const lanes = data.lanes.map(([name, about, thread], index) => ({
-    index, thread, name: text(name), about: text(about), isThread: thread === index,
-    tasks: [], events: [], spans: [], deadlines: [], folded: false,
+  const lanes = data.lanes.map(([name, about, thread, parent], index) => ({
+    index, thread, parent, name: text(name), about: text(about), isThread: thread === index,
+    depth: 0, children: [], events: [], spans: [], deadlines: [], folded: false,
   }));
-  for (const lane of lanes) if (!lane.isThread) lanes[lane.thread].tasks.push(lane);
+  for (const lane of lanes.filter(task => !task.isThread)) {
+    lane.depth = lanes[lane.parent].depth + 1;
+    lanes[lane.parent].children.push(lane);
+  }
 
   const instants = [];
   const events = data.events.map(([time, lane, mark, words, place], index) => {
