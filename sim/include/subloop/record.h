@@ -36,7 +36,6 @@ typedef struct sl_replay_options {
     const char *path;  /* of the recording */
     const char *html;  /* where to write the timeline */
     const char *trace; /* where to write it in the Chrome trace format */
-    const char *deny;  /* findings that fail the run too, such as "starved_timeout,lost_result" */
     bool verbose;      /* the text tells every event, and not only the log */
 } sl_replay_options;
 
