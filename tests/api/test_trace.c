@@ -4,9 +4,6 @@
 
 #include "api/fixtures.h"
 
-.options.observer = &(sl_observer) {
-    __VA_ARGS__, notify, NULL
-}
 #define OBSERVER(notify, kinds) (&(sl_observer){kinds, notify, NULL})
 #define BIT(kind) SL_TRACE_BIT(SL_TRACE_##kind)
 
