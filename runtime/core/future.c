@@ -11,10 +11,11 @@ bool future_set_name(struct thread *thread, sl_future *future, const char *name)
     if (!name)
         return true;
     size_t size = strlen(name) + 1;
-    future->name = heap_alloc_bytes(thread->heap, size, 1);
-    if (future->name)
-        memcpy(future->name, name, size);
-    return future->name != NULL;
+    future->own_name = heap_alloc_bytes(thread->heap, size, 1);
+    future->owns_name = future->own_name != NULL;
+    if (future->owns_name)
+        memcpy(future->own_name, name, size);
+    return future->owns_name;
 }
 
 static COLD void report_unhandled_error(struct thread *thread, const char *name, int status) {
@@ -57,8 +58,8 @@ void future_let_go_of_result(struct thread *thread, sl_future *future) {
 }
 
 void future_discard(struct thread *thread, sl_future *future) {
-    if (future->name)
-        heap_free_bytes(thread->heap, future->name);
+    if (UNLIKELY(future->owns_name))
+        heap_free_bytes(thread->heap, future->own_name);
     heap_free(thread->heap, &future->block);
 }
 

@@ -21,7 +21,8 @@ enum future_type {
 
 struct sl_future {
     struct block block;
-    uint8_t type;
+    uint8_t type : 7;
+    bool owns_name : 1;
     _Atomic bool received; /* somebody was given the result; kept on its origin */
     int status;
     _Atomic uint64_t references;
@@ -32,7 +33,10 @@ struct sl_future {
     struct link callbacks; /* jobs, each of whose owners holds a reference */
     struct link in_loop;   /* in the loop's tasks or futures, which holds a reference */
     sl_future *origin;     /* where its result came from along a chain, if that matters */
-    char *name;
+    union {
+        const char *name;
+        char *own_name; /* if `owns_name` */
+    };
 };
 
 /* A future that the user's function ends. */
@@ -92,7 +96,8 @@ static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum f
     sl_future *future = heap_alloc(thread->heap, size, BLOCK_FUTURE);
     if (UNLIKELY(!future))
         return NULL;
-    future->type = (uint8_t)type;
+    future->type = type & 0x7fU;
+    future->owns_name = false;
     atomic_init(&future->received, false);
     future->status = SL_OK;
     atomic_init(&future->references, references);
@@ -108,6 +113,14 @@ static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum f
 
 /* False without memory. */
 bool future_set_name(struct thread *thread, sl_future *future, const char *name);
+
+static inline bool future_name_by(struct thread *thread, sl_future *future,
+                                  const sl_task_options *options) {
+    if (options->name && !options->name_is_static)
+        return future_set_name(thread, future, options->name);
+    future->name = options->name;
+    return true;
+}
 
 static inline void future_retain(const struct thread *thread, sl_future *future) {
     count_up(thread, &future->references, REFERENCE);

@@ -41,8 +41,10 @@ int sl_seam_open(struct thread *main, const struct program *program, uint64_t ex
     sl_loop *loop = loop_new(main, main->id);
     if (!loop)
         return work_refuse(program->arg, &options->main, SL_ENOMEM);
-    if (!options->main.name)
+    if (!options->main.name) {
         runtime->options.main.name = "main";
+        runtime->options.main.name_is_static = true;
+    }
     int status = task_new(main, loop, program->main, program->arg, &runtime->options.main,
                           2 * REFERENCE, &runtime->main_task);
     if (status == SL_OK)

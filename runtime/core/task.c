@@ -16,7 +16,7 @@ int task_apply_options(struct thread *thread, struct task *task, const sl_task_o
     task->on_task = options->on_task;
     if (options->stack_size && !stack_class_for(options->stack_size, &task->stack_class))
         status = SL_EINVAL;
-    else if (options->name && !future_set_name(thread, &task->work.future, options->name))
+    else if (!future_name_by(thread, &task->work.future, options))
         status = SL_ENOMEM;
     if (status != SL_OK)
         task_discard(thread, task);

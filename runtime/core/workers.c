@@ -167,7 +167,7 @@ static int start_job(sl_task_fn fn, void *arg, const sl_task_options *options, b
     job->work.drop_arg = options ? options->drop_arg : NULL;
     job->running = on_own_thread;
     int status = SL_ENOMEM;
-    if (future_set_name(thread, future, options ? options->name : NULL)) {
+    if (!options || future_name_by(thread, future, options)) {
         emit_made(thread, future->shared.id, SL_OBJECT_SHARED_FUTURE, future->name, 0);
         status = launch(thread, job);
     }

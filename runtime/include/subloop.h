@@ -137,7 +137,7 @@ typedef void (*sl_callback)(void *arg);
 
 /* NULL, or a zeroed field, gives the default. */
 typedef struct sl_task_options {
-    const char *name; /* for reports; copied */
+    const char *name; /* for reports; copied, unless name_is_static */
     /* Gets `arg` exactly once: when the function has returned, or if it never starts, also when
      * the call that was to start it fails. */
     sl_destructor drop_arg;
@@ -145,6 +145,7 @@ typedef struct sl_task_options {
     /* Called on the task's loop once the task is made, with a borrowed handle. It may only retain,
      * name or watch the task. */
     void (*on_task)(void *arg, sl_future *task);
+    bool name_is_static; /* it outlives the run, so it need not be copied */
 } sl_task_options;
 
 /* ---- Running a program ---- */

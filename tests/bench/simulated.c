@@ -76,7 +76,8 @@ static int measure(sl_test test) {
     test.time = SL_SECONDS(1);
     test.jobs = 1;
     double start = wall_ns();
-    REQUIRE(sl_test_run(&test, &result) == SL_TEST_PASSED);
+    sl_test_verdict verdict = sl_test_run(&test, &result);
+    require(verdict == SL_TEST_PASSED, result.text, __LINE__);
     printf("%s %.1f runs/s\n", test.name, (double)result.runs * 1e9 / (wall_ns() - start));
     sl_test_result_free(&result);
     return 0;
