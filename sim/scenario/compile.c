@@ -124,7 +124,6 @@ void queue_coroutine(struct compiler *compiler, struct coroutine *coroutine) {
 static bool declare_coroutines(struct compiler *compiler, const struct node *root) {
     struct code *code = compiler->code;
     const struct node *all = node_get(root, "coroutines");
-    size_t errors = compiler->complaints->errors;
     code->coroutine_count = want_mapping(compiler, all, "`coroutines`");
     code->coroutines = compiler_alloc(compiler, code->coroutine_count, sizeof *code->coroutines);
     for (size_t i = 0; i < code->coroutine_count; i++) {
@@ -141,7 +140,7 @@ static bool declare_coroutines(struct compiler *compiler, const struct node *roo
         code->main.coroutine = &code->coroutines[code->main_name->coroutine];
         return true;
     }
-    if (errors == compiler->complaints->errors) {
+    if (!compiler->complaints->errors) {
         complain_at(compiler->complaints, all ? all->at : root->at,
                     "a scenario needs `coroutines`, with one named `main`");
         suggest(compiler->complaints, "`main` is where a run starts");

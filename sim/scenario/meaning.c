@@ -6,7 +6,6 @@
 #include "util/text.h"
 
 static const char overflow[] = "it overflows 64 bits";
-static const char lacks_spaces[] = "each of + - * == != < <= > >= needs a space on both sides";
 
 static bool is_blank(char byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
@@ -147,8 +146,13 @@ static const char *read_term(struct span term, struct quantity *out) {
                apply_sign(out->amount, SIGN_PLUS, direction * (*at - '0'), &out->amount);
     if (at == digits.end)
         return fits ? NULL : overflow;
+    struct span rest = digits;
+    span_next_word(&rest);
+    span_next_word(&rest);
+    if (rest.start != rest.end || has_any(digits, "/%()&|"))
+        return "terms are joined only by + - * and one of == != < <= > >=";
     if (has_any(digits, "+-*<>=!") && !has_any(digits, "eE"))
-        return lacks_spaces;
+        return "each of + - * == != < <= > >= needs a space on both sides";
     out->is_time = true;
     const char *problem = duration_parse(digits.start, length_of(digits), &out->amount);
     out->amount *= problem ? 0 : direction;

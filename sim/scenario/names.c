@@ -24,6 +24,16 @@ static struct binding **link_for(struct binding **link, const struct symbol *nam
     return link;
 }
 
+/* The leaps are those of a skew-binary list (Myers, 1983): any older binding is a logarithmic
+ * number of steps away. */
+static void replace(struct binding *old, struct binding *binding) {
+    binding->replaced = old;
+    binding->rank = old ? old->rank + 1 : 0;
+    binding->leap = old ? old : binding;
+    if (old && old->rank - old->leap->rank == old->leap->rank - old->leap->leap->rank)
+        binding->leap = old->leap->leap;
+}
+
 void binding_publish(struct frame *frame, struct binding *binding, uint32_t slot) {
     if (slot != SLOT_NONE)
         frame->slots[slot].value.binding = binding;
@@ -40,7 +50,7 @@ void binding_publish(struct frame *frame, struct binding *binding, uint32_t slot
     binding->newest_name = *first ? binding->older_name : binding;
     if (!*first)
         *first = binding;
-    binding->replaced = (*first)->latest;
+    replace((*first)->latest, binding);
     (*first)->latest = binding;
     frame->names = binding;
     frame->has_own_names = true;
@@ -53,7 +63,7 @@ static struct binding *as_seen_from(const struct binding *view, const struct bin
         return NULL;
     struct binding *binding = first->latest;
     while (binding->version > view->version)
-        binding = binding->replaced;
+        binding = binding->leap->version > view->version ? binding->leap : binding->replaced;
     return binding;
 }
 

@@ -172,7 +172,20 @@ static void split_into_terms(struct compiler *compiler, struct operand *operand)
     }
 }
 
-/* What is wrong with it whatever its locals hold, found by putting 1 in for each. */
+static struct meaning meaning_with_locals_as(const struct operand *operand, char stand_in) {
+    char *text = must_alloc(operand->text->length + 1, 1);
+    char *end = text;
+    for (uint32_t i = 0; i < operand->piece_count; i++) {
+        struct span fixed = operand->pieces[i].before;
+        end = mempcpy(end, fixed.start, (size_t)(fixed.end - fixed.start));
+        *end++ = stand_in;
+    }
+    struct meaning meaning = meaning_of((struct span){text, end - 1});
+    free(text);
+    return meaning;
+}
+
+/* What is wrong with it whether its locals hold numbers or words. */
 static const char *fixed_problem_of(const struct compiler *compiler,
                                     const struct operand *operand) {
     struct span rest = symbol_span(operand->text);
@@ -180,24 +193,13 @@ static const char *fixed_problem_of(const struct compiler *compiler,
     for (struct span word; (word = span_next_word(&rest)).start < rest.end;) {
         if (follows_term && is_bare_local(compiler, word))
             return NULL; /* it may hold a sign or a unit */
-        follows_term = sign_of(word) == SIGN_NONE;
+        follows_term = sign_of(word) == SIGN_NONE && !isalpha((unsigned char)*word.start);
     }
-    char *trial = must_alloc(operand->text->length + 1, 1);
-    char *end = trial;
-    for (const struct piece *piece = operand->pieces; piece->before.start; piece++) {
-        end = mempcpy(end, piece->before.start, (size_t)(piece->before.end - piece->before.start));
-        if (piece->slot == SLOT_NONE)
-            break;
-        *end++ = '1';
-    }
-    struct meaning meaning = meaning_of((struct span){trial, end});
-    free(trial);
-    /* A local that is glued to letters may hold a word, and not a number. */
-    bool may_be_words =
-        strpbrk(operand->text->bytes, "=<>") && !strpbrk(operand->text->bytes, "+*");
-    if (meaning.kind != MEANING_MALFORMED || (may_be_words && strstr(meaning.problem, "unit")))
-        return NULL;
-    return meaning.problem;
+    struct meaning with_numbers = meaning_with_locals_as(operand, '1');
+    struct meaning with_words = meaning_with_locals_as(operand, 'w');
+    bool may_be_words = !strpbrk(operand->text->bytes, "+*") && !operand->use(&with_words) &&
+                        !(with_words.kind == MEANING_WORDS && strpbrk(operand->text->bytes, "/-"));
+    return with_numbers.kind == MEANING_MALFORMED && !may_be_words ? with_numbers.problem : NULL;
 }
 
 /* Such as the `i` of `i == 3`. */

@@ -51,13 +51,15 @@ struct binding {
 
     /* The rest is set only if the code searches names. */
     uint32_t version;            /* counts its coroutine's bindings */
+    uint32_t rank;               /* counts those of them that have its name */
     struct binding *scope;       /* its coroutine's first, which is the root of their tree */
     struct binding *inherited;   /* what its coroutine was started with */
     struct binding *below[2];    /* the tree holds the first binding of each name, by hash */
-    struct binding *newest_name; /* the latest of those when this one was made */
-    struct binding *older_name;  /* of one of those: the one before */
-    struct binding *latest;      /* of one of those: the latest of its name */
+    struct binding *newest_name; /* the latest in the tree when this one was made */
+    struct binding *older_name;  /* of one in the tree: the one before */
+    struct binding *latest;      /* of one in the tree: the latest of its name */
     struct binding *replaced;    /* the one before it of the same name */
+    struct binding *leap;        /* one further back, or itself */
 };
 
 union object {

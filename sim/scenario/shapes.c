@@ -184,6 +184,11 @@ void complain_of_name(struct compiler *compiler, struct position at, const struc
         suggest(compiler->complaints, "for the local's value, write `$%s`", text.text);
     if (roles & IS_COROUTINE && strchr(name->bytes, '$'))
         suggest(compiler->complaints, "a coroutine's name cannot have a local in it");
+    if (roles & IS_FUTURE && names_a_task(name->bytes))
+        suggest(compiler->complaints,
+                "only `expect` can speak of the task behind a submitted future");
     suggest_name(compiler, name->bytes, roles);
+    if (roles & IS_GIVEN_NAME) /* for `wait_for`, and for the state of `main` */
+        suggest_name(compiler, name->bytes, IS_COROUTINE);
     suggest(compiler->complaints, "%s", how_to_declare(roles));
 }

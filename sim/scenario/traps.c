@@ -59,17 +59,18 @@ void traps_suggest_for_text(const char *text, struct complaints *complaints) {
         suggest(complaints, "put a space after the dash");
 }
 
-/* The line that holds `offset`, as far as it fits. */
-static void copy_line(const struct source *source, size_t offset, char *line, size_t size) {
+/* The line that holds `offset`, as far as it fits. Returns the place of `offset` in it. */
+static size_t copy_line(const struct source *source, size_t offset, char *line, size_t size) {
     size_t start = offset;
     while (start && offset - start < size / 2 && !strchr("\r\n", source->bytes[start - 1]))
         start--;
     size_t length = strcspn(source->bytes + start, "\r\n");
     snprintf(line, size, "%.*s", (int)(length < size ? length : size), source->bytes + start);
+    return offset - start;
 }
 
-static const char *advice_for(const char *at, const char *line, const char *problem) {
-    if (*at == '\t' || line[strspn(line, " ")] == '\t')
+static const char *advice_for(const char *line, size_t column, const char *problem) {
+    if (line[column] == '\t' || line[strspn(line, " ")] == '\t')
         return "indent with spaces: YAML does not allow tabs there";
     if (strstr(problem, "escape") || strstr(problem, "hexdecimal"))
         return "between double quotes a backslash starts an escape; use single quotes";
@@ -79,15 +80,15 @@ static const char *advice_for(const char *at, const char *line, const char *prob
         return "between brackets or braces, put a value that has ${name} in quotes";
     if (strstr(problem, "expected ','"))
         return "close the bracket or brace, or put a text that has any of , : ? [ ] { } in quotes";
-    if (strstr(problem, "mapping values") && strchr(line, ':') != strrchr(line, ':'))
+    if (strstr(problem, "mapping values") && strcspn(line, ":") == column)
+        return "line this key up with the others of its step or mapping";
+    if (strstr(problem, "mapping values"))
         return "put a text that has `: ` in quotes; for a verb with options, write "
                "{verb: value, option: value}";
     if (strstr(problem, "cannot start any token") || strstr(problem, "alphabetic or numeric") ||
         strstr(problem, "expected comment") || strstr(problem, "not allowed in this context") ||
         strstr(problem, "tag"))
-        return strstr(problem, "mapping values")
-                   ? "line this key up with the others of its step or mapping"
-                   : "put a text that starts with any of - ? * & ! | > % @ ` in quotes";
+        return "put a text that starts with any of - ? * & ! | > % @ ` in quotes";
     if (strstr(problem, "expected ':'"))
         return "a key needs a colon and a space after it";
     return "check the indentation here and above, and put a text that starts with a quote or a "
@@ -96,9 +97,9 @@ static const char *advice_for(const char *at, const char *line, const char *prob
 
 void traps_suggest_for_syntax(const struct source *source, size_t offset, const char *problem,
                               struct complaints *complaints) {
-    char line[400];
-    copy_line(source, offset, line, sizeof line);
+    char line[400] = "";
+    size_t column = copy_line(source, offset, line, sizeof line);
     if (strstr(line, wide_colon) || strstr(line, "\u00a0") || strstr(line, "\u3000"))
         traps_suggest_for_text(line, complaints);
-    suggest(complaints, "%s", advice_for(source->bytes + offset, line, problem));
+    suggest(complaints, "%s", advice_for(line, column, problem));
 }
