@@ -79,6 +79,10 @@ struct campaign_options {
     const volatile sig_atomic_t *interrupted; /* once it is not 0, the campaign ends early */
 };
 
+static inline const char *campaign_out(const struct campaign_options *options) {
+    return options->out ? options->out : CAMPAIGN_DEFAULT_OUT;
+}
+
 /* These two and campaign_run_once fill in `result`, which is then to be freed. They leave the sums
  * of the subject's counters in subject->counters, which must start at 0. */
 void campaign_fuzz(struct subject *subject, const struct campaign_options *options,
@@ -98,7 +102,8 @@ struct single_run {
     bool saves_failure;              /* shrink and save it, as fuzzing would. Not on real threads */
     bool whole_story;                /* result->story leaves nothing out */
     const char *html, *chrome_trace; /* paths to write */
-    const char *caption;             /* for both */
+    bool real_times; /* `chooser` follows a run on real threads, so times are rounded in words */
+    const char *caption; /* for both */
 };
 
 /* One run, judged by `always` and `never` only. A misfit is an error in the result. */

@@ -97,6 +97,15 @@ char *output_close(struct output *output) {
     return error ? cannot_write(output->path, error) : NULL;
 }
 
+char *output_write_text(const char *path, const char *text) {
+    struct output output;
+    char *error = output_open(&output, path);
+    if (error)
+        return error;
+    fputs(text, output.stream);
+    return output_close(&output);
+}
+
 char *output_check(const char *path) {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))

@@ -23,4 +23,7 @@ char *output_open(struct output *output, const char *path);
 /* Puts the file in place if every write succeeded, and otherwise leaves what was there. */
 char *output_close(struct output *output);
 
+/* Both, around one text. */
+char *output_write_text(const char *path, const char *text);
+
 #endif

@@ -105,7 +105,7 @@ struct schedule *campaign_read_schedule(const json_t *json, finding_set *denied,
 
 /* "DIR/NAME-LABEL-HASH", where the hash is of the contents, so that no other file is replaced. */
 static char *stem_for(const struct campaign *campaign, const char *label, const char *contents) {
-    const char *out = campaign->options->out ? campaign->options->out : CAMPAIGN_DEFAULT_OUT;
+    const char *out = campaign_out(campaign->options);
     const char *slash = strrchr(campaign->subject->name, '/');
     char *name = must_copy(slash ? slash + 1 : campaign->subject->name);
     char *dot = strrchr(name, '.');
@@ -126,18 +126,6 @@ static char *stem_for(const struct campaign *campaign, const char *label, const 
     return stem;
 }
 
-static char *write_file(const struct campaign *campaign, const char *path, const char *contents) {
-    struct output output;
-    char *error =
-        output_make_folder(campaign->options->out ? campaign->options->out : CAMPAIGN_DEFAULT_OUT);
-    if (!error)
-        error = output_open(&output, path);
-    if (error)
-        return error;
-    fputs(contents, output.stream);
-    return output_close(&output);
-}
-
 /* Returns the file's path, or NULL if it could not be written. */
 static char *save(struct campaign *campaign, const struct schedule *schedule, finding_set failing,
                   const char *label) {
@@ -149,7 +137,9 @@ static char *save(struct campaign *campaign, const struct schedule *schedule, fi
     char *contents = must_have(capture_end(&text));
     char *stem = stem_for(campaign, label, contents);
     char *path = must_format("%s%s", stem, hooks->extension);
-    char *error = write_file(campaign, path, contents);
+    char *error = output_make_folder(campaign_out(campaign->options));
+    if (!error)
+        error = output_write_text(path, contents);
     free(stem);
     free(contents);
     if (!error)
@@ -212,7 +202,9 @@ void campaign_save_failure(struct campaign *campaign, const struct frame *noted,
         uint64_t attempts = campaign->isolated ? ISOLATED_ATTEMPTS : 0;
         schedule =
             plainest_schedule(campaign, noted, SAME_FAILURE, note->hung ? HUNG_ATTEMPTS : attempts);
-        /* A worker that ended without a word took its decisions with it. */
+        if (!schedule && note->unlogged)
+            lines_append(&failure->why, "  Its choices were lost with its process, so it is not "
+                                        "saved. The same seed and options repeat it.\n");
         if (!schedule && (campaign->result->error || note->unlogged))
             return;
         if (!schedule)

@@ -41,11 +41,13 @@ static void put_words(struct runner *runner, const struct verdict *verdict,
                       const struct death *unseen) {
     const struct telling *telling = runner->telling;
     struct capture text;
-    struct report *report = report_new(&(struct report_source){.trace = runner->traces[0],
-                                                               .ending = verdict->ending,
-                                                               .subject = runner->subject,
-                                                               .failing = verdict->failing,
-                                                               .caption = telling->run.caption});
+    struct report *report = report_new(
+        &(struct report_source){.trace = runner->traces[0],
+                                .ending = verdict->ending,
+                                .subject = runner->subject,
+                                .failing = verdict->failing,
+                                .caption = telling->run.caption,
+                                .real_times = telling->run.real || telling->run.real_times});
     char *rules = broken_rules(runner->subject, verdict);
     if (unseen)
         report_add_finding(report, unseen->kind, unseen->words);

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "campaign/output.h"
 #include "cli/file.h"
 #include "cli/tally.h"
@@ -5,18 +7,35 @@
 #include "record/playback.h"
 #include "record/recorder.h"
 
+/* A long run can be past the limits on a scenario file, and would then never open. */
+static char *check_recording(const char *path, const char *text) {
+    struct diagnostics diagnostics = {0};
+    struct scenario *scenario = scenario_parse(path, text, strlen(text), &diagnostics);
+    char *error = NULL;
+    for (size_t i = 0; i < diagnostics.count && !error; i++)
+        if (diagnostics.items[i].severity == SEVERITY_ERROR)
+            error = must_format("%s was not written, as it could not be read back: %s", path,
+                                diagnostics.items[i].cause);
+    diagnostics_clear(&diagnostics);
+    if (scenario)
+        scenario_free(scenario);
+    return error;
+}
+
 static char *write_recording(const char *path, const struct scenario *scenario,
                              const struct recorder *recorder) {
     if (!recorder->recording)
         return must_format("%s was not written: %s", path, recorder->refusal);
-    struct output output;
-    char *error = output_open(&output, path);
-    if (error)
-        return error;
+    struct capture copy;
     json_t *json = recording_to_json(recorder->recording);
-    scenario_write_copy(scenario, json, output.stream);
+    scenario_write_copy(scenario, json, capture_begin(&copy));
     json_decref(json);
-    return output_close(&output);
+    char *text = must_have(capture_end(&copy));
+    char *error = check_recording(path, text);
+    if (!error)
+        error = output_write_text(path, text);
+    free(text);
+    return error;
 }
 
 static void run_on_threads(const struct command *command, struct scenario *scenario,
@@ -42,6 +61,7 @@ static void follow_recording(const struct command *command, const struct scenari
     run.misfit = playback_misfit;
     run.context = playback;
     run.saves_failure = false;
+    run.real_times = true;
     run.caption = "a recording of real threads";
     campaign_run_once(scenario_subject(file->scenario), &command->campaign, &run, result);
     playback_free(playback);

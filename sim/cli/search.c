@@ -79,7 +79,7 @@ static void search_file(struct search *search, const struct input *input) {
 
 static void write_shard(struct search *search) {
     const struct campaign_options *options = &search->options;
-    const char *folder = options->out ? options->out : CAMPAIGN_DEFAULT_OUT;
+    const char *folder = campaign_out(options);
     char *path = must_format("%s/%u-of-%u" SHARD_EXTENSION, folder, options->shard_index,
                              options->shard_count);
     json_t *records = must_have(json_array());
