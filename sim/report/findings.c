@@ -11,7 +11,6 @@
 /* What is remembered of each task while the trace is read. */
 struct past {
     const sl_trace_event *cancel_request, *cancel_delivery;
-    const sl_place *place;
 };
 
 struct reader {
@@ -65,7 +64,7 @@ static void explain_assertion(const struct reader *reader, struct note *note,
     const char *text = event->text ? event->text : "";
     size_t first_line = strcspn(text, "\n");
     set_words(note,
-              must_format("%.*s failed in %s at %s", (int)first_line, text,
+              must_format("%.*s, in %s at %s", (int)first_line, text,
                           cast_actor(&report->cast, event)->title,
                           report_time(report, event->time).text),
               "at", event->place);
@@ -79,13 +78,6 @@ static void explain_assertion(const struct reader *reader, struct note *note,
     note_mark(note, event);
 }
 
-/* `future` is a task, or the job or future that `ended`. */
-static const sl_place *place_of_end(const struct reader *reader, const struct entity *future) {
-    if (future->kind == SL_OBJECT_TASK)
-        return past_of(reader, future->id)->place;
-    return future->ended ? future->ended->place : NULL;
-}
-
 static void explain_unreceived(const struct reader *reader, struct note *note,
                                const sl_trace_event *event) {
     const struct report *report = reader->report;
@@ -96,7 +88,10 @@ static void explain_unreceived(const struct reader *reader, struct note *note,
     set_words(note,
               must_format("%s ended at %s with %s, which nobody received", future->title,
                           report_time(report, ended->time).text, result),
-              "at", place_of_end(reader, future));
+              "at",
+              future->kind == SL_OBJECT_TASK ? event->place
+              : future->ended                ? ended->place
+                                             : NULL);
     free(result);
     note_mark(note, ended);
 }
@@ -160,10 +155,7 @@ static void explain_event(const struct reader *reader, const sl_trace_event *eve
 
 static void remember(struct reader *reader, const sl_trace_event *event) {
     struct past *past = past_of(reader, event->task);
-    if (event->place && event->kind != SL_TRACE_UNRECEIVED)
-        past->place = event->place;
-    if (event->kind == SL_TRACE_UNRECEIVED && event->place)
-        past_of(reader, event->object)->place = event->place;
+
     if (event->kind == SL_TRACE_HELD)
         holds_add(&reader->holds, event, (size_t)(event - reader->report->trace->events));
     if (event->kind == SL_TRACE_CANCEL_INJECTED)
@@ -190,7 +182,7 @@ static void explain_main(const struct reader *reader, struct note *note) {
               must_format("%s ended at %s%s%s", main->id ? main->title : "main",
                           report_time(report, time).text, status == SL_ECANCELED ? ", " : " with ",
                           state),
-              "at", main->id ? place_of_end(reader, main) : NULL);
+              "at", main->ended ? main->ended->place : NULL);
     free(state);
     note_mark(note, main->ended);
 }

@@ -160,15 +160,12 @@ static void add_hold(struct builder *builder, const sl_trace_event *event, sl_wa
                         .to = builder->now};
     sl_time earliest = timeline->moments.items[span.from].event->time;
     span.since = since > earliest ? since : earliest;
-    char *words = phrase_wait(builder->report, wait, event->object);
-    if (wait == SL_WAIT_THREADS) {
+    span.label =
+        string_taking(builder, wait == SL_WAIT_BUSY
+                                   ? must_format("busy in %s", phrase_work(builder->report, event))
+                                   : phrase_wait(builder->report, wait, event->object));
+    if (wait == SL_WAIT_THREADS)
         span.kind = SPAN_WAIT;
-        span.label = string_taking(builder, words);
-    } else {
-        const char *work = phrase_work(builder->report, event);
-        span.label = string_taking(builder, must_format("%s %s", work, words));
-        free(words);
-    }
     (void)APPEND(timeline->spans, span);
     span.lane = timeline->moments.items[builder->now].lane;
     if (event->task)
@@ -347,8 +344,11 @@ static void add_event(struct builder *builder, size_t index) {
     if (event->kind == SL_TRACE_HELD)
         add_hold(builder, event, (sl_wait_kind)event->status, event->number);
     if (event->kind == SL_TRACE_STUCK && mark != MARK_HIDDEN && event->number >= SL_WAIT_BUSY &&
-        !timeline->notice)
+        !timeline->notice) {
         add_hold(builder, event, (sl_wait_kind)event->number, 0);
+        close_span(builder, progress_of(builder, event->task));
+        close_span(builder, progress_of(builder, event->thread));
+    }
     if (mark != MARK_HIDDEN)
         progress_of(builder, event->thread)->last_moment = builder->now + 1;
     if (index + 1 == builder->drawn)

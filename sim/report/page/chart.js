@@ -129,12 +129,12 @@ function drawSpans(lane, labels) {
   const y = topOf(lane) + BAR_TOP;
   const covered = {};
   for (const span of lane.spans) {
-    const right = nearPixelOf(span.to.x);
-    if (right < view.gutter || right < covered[span.kind]) continue;
-    const left = nearPixelOf(span.x);
+    const right = Math.ceil(nearPixelOf(span.to.x));
+    if (right < view.gutter || right <= covered[span.kind]) continue;
+    const left = Math.floor(nearPixelOf(span.x));
     if (left > view.width) continue;
     const width = Math.max(1, right - left);
-    covered[span.kind] = Math.floor(left + width) + 1;
+    covered[span.kind] = left + width;
     if (span.kind === 'ready') box(theme.line, left, y + BAR / 2 - 1, width, 2);
     else box(theme[span.kind], left, y, width, BAR);
     const needsLabel = lane.isThread || (span.kind !== 'ready' && span.kind !== 'run');

@@ -130,7 +130,8 @@ let matchList = [];
 function search() {
   const terms = $('search').value.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = event => {
-    const text = `${event.instant.time} ${whoOf(event)} ${event.words} ${event.place}`.toLowerCase();
+    const step = event.place.slice(event.place.indexOf(':')); // the path would match every event
+    const text = `${event.instant.time} ${whoOf(event)} ${event.words} ${step}`.toLowerCase();
     return terms.every(term => text.includes(term));
   };
   matchList = terms.length ? run.events.filter(matches) : [];
