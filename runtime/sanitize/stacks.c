@@ -1,6 +1,6 @@
 /* Tells ASan, TSan and Valgrind of stacks and of switches between them. */
 #include "sanitize/interface.h"
-#include "seam/fiber.h"
+#include "sanitize/sanitize.h"
 
 #if __has_include(<valgrind/valgrind.h>)
 #include <valgrind/valgrind.h>
@@ -112,6 +112,8 @@ UNINSTRUMENTED void sl_seam_sanitize_entered(struct fiber *from, struct fiber *s
     (void)from;
     if (HAS_ASAN)
         asan_arrive(self);
+    else if (sl_seam_current)
+        tsan_name_fiber(self->stack->sanitizer, sl_seam_current->name);
 }
 
 void sl_seam_sanitize_stack_mapped(struct stack *stack) {

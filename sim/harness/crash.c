@@ -4,6 +4,7 @@
 
 #include "harness/backtrace.h"
 #include "harness/c_subject.h"
+#include "harness/sanitizers.h"
 #include "harness/source_lines.h"
 #include "seam/fiber.h"
 #include "seam/random.h"
@@ -74,6 +75,7 @@ uint64_t crash_describe(struct subject *subject, const struct fatal_signal *sign
     struct backtrace trace;
     backtrace_take(&trace, instruction_of(signal->machine_context));
 
+    sanitizers_flush_errors(); /* such as the message of a failed assert */
     text[0] = '\0';
     /* Where a hang is caught, and which call finds the stack full, is a matter of chance. */
     uint64_t detail = 0;

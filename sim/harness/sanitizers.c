@@ -1,8 +1,10 @@
 /* The sanitizers' hooks for reports are weak functions, which a shared library cannot override. So
- * their reports go to a file in memory, which is looked at after each run and before they exit. */
+ * a worker's standard error is a file in memory, which is read after each run and before they exit.
+ * What is no report is passed on. */
 #include "harness/sanitizers.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,7 +12,7 @@
 #include "sanitize/interface.h"
 #include "util/text.h"
 
-void sanitizer_report_to(intptr_t descriptor) IF_LINKED("__sanitizer_set_report_fd");
+void sanitizer_report_to(const char *path) IF_LINKED("__sanitizer_set_report_path");
 void sanitizer_on_death(void (*callback)(void)) IF_LINKED("__sanitizer_set_death_callback");
 size_t sanitizer_bytes_in_use(void) IF_LINKED("__sanitizer_get_current_allocated_bytes");
 int lsan_find_leaks(void) IF_LINKED("__lsan_do_recoverable_leak_check");
@@ -25,7 +27,7 @@ enum {
 };
 
 bool sanitizers_watched;
-static int report_file = -1;
+static int real_errors = -1;
 static unsigned leak_searches_left;
 static size_t bytes_before_run;
 
@@ -38,8 +40,9 @@ static const struct {
     {"WARNING: ThreadSanitizer: data race", FINDING_DATA_RACE},
     {"ERROR: LeakSanitizer", FINDING_LEAK},
     {"WARNING: ThreadSanitizer", FINDING_CRASH},
-    {"ERROR: ", FINDING_CRASH},
-    {"runtime error: ", FINDING_CRASH},
+    {"ERROR: AddressSanitizer", FINDING_CRASH},
+    {"ERROR: ThreadSanitizer", FINDING_CRASH},
+    {": runtime error: ", FINDING_CRASH},
 };
 
 static const char *line_start(const char *text, const char *inside) {
@@ -60,14 +63,20 @@ static uint64_t detail_of(enum finding kind, const char *report) {
     return summary ? hash_bytes(0, summary, strcspn(summary, "\n")) : 0;
 }
 
-/* Leaves out rules, blank lines, the process id and the map of shadow memory. */
+/* Leaves out rules, blank lines, the process id, the map of shadow memory, and where the library
+ * made the fiber that TSan calls a thread. */
 static void add_report(struct words *words, const char *report) {
+    bool about_fiber = false;
     for (const char *line = report; *line;) {
         size_t length = strcspn(line, "\n");
         const char *next = line + length + (line[length] != '\0');
         if (line[0] == '=' && line[1] == '=')
             line += strspn(line, "=0123456789");
-        if (*line != '\n' && *line)
+        const char *creation = memmem(line, strcspn(line, "\n"), " (tid=", strlen(" (tid="));
+        about_fiber = creation || (about_fiber && length > 0);
+        if (creation)
+            words_add(words, "\n%.*s", (int)(creation - line), line);
+        else if (*line != '\n' && *line && !about_fiber)
             words_add(words, "\n%.*s", (int)strcspn(line, "\n"), line);
         if (strncmp(line, "SUMMARY: ", strlen("SUMMARY: ")) == 0)
             return;
@@ -96,48 +105,79 @@ static void fail_run(enum finding kind, const char *report, bool at_once) {
     campaign_worker_dies(kind, detail_of(kind, report), text);
 }
 
-static void read_reports(bool at_once) {
-    static char report[4 * REPORT_BYTES];
-    ssize_t length = pread(report_file, report, sizeof report - 1, 0);
-    if (length <= 0)
-        return;
-    report[length] = '\0';
+/* Where the first report in `text` starts, or NULL. */
+static const char *find_report(const char *text, enum finding *kind) {
+    const char *first = NULL;
     for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
-        const char *opening = strstr(report, OPENINGS[i].opening);
-        if (opening)
-            fail_run(OPENINGS[i].kind, line_start(report, opening), at_once);
+        const char *opening = strstr(text, OPENINGS[i].opening);
+        if (opening && (!first || opening < first)) {
+            first = opening;
+            *kind = OPENINGS[i].kind;
+        }
     }
-    /* A mere warning, or a report from outside any run. */
-    fputs(report, stderr);
-    if (ftruncate(report_file, 0) == 0)
-        lseek(report_file, 0, SEEK_SET);
+    return first ? line_start(text, first) : NULL;
+}
+
+static void pass_on(const char *text, size_t length) {
+    ssize_t written = 0;
+    for (size_t at = 0; at < length && written >= 0; at += (size_t)written)
+        written = write(real_errors, text + at, length - at);
+}
+
+/* Empties the file. If `judges`, a report in it ends the worker. */
+static void read_errors(bool judges, bool at_once) {
+    off_t length = lseek(STDERR_FILENO, 0, SEEK_END);
+    if (length <= 0 || write(STDERR_FILENO, "", 1) != 1)
+        return;
+    char *text = mmap(NULL, (size_t)length + 1, PROT_READ, MAP_SHARED, STDERR_FILENO, 0);
+    if (text == MAP_FAILED)
+        return;
+    enum finding kind = FINDING_CRASH;
+    const char *report = NULL;
+    for (const char *part = text; judges && !report && part < text + length;
+         part += strlen(part) + 1)
+        report = find_report(part, &kind);
+    size_t ordinary = report ? (size_t)(report - text) : (size_t)length;
+    if (report && ordinary >= 2 && report[-2] == '=') /* the rule above it */
+        ordinary = (size_t)(line_start(text, report - 1) - text);
+    pass_on(text, ordinary);
+    static char copy[4 * REPORT_BYTES];
+    snprintf(copy, sizeof copy, "%s", report ? report : "");
+    munmap(text, (size_t)length + 1);
+    if (ftruncate(STDERR_FILENO, 0) == 0)
+        lseek(STDERR_FILENO, 0, SEEK_SET);
+    if (report) {
+        fail_run(kind, copy, at_once);
+        pass_on(copy, strlen(copy)); /* no run was being made */
+    }
 }
 
 static void before_death(void) {
-    read_reports(true);
+    read_errors(true, true);
 }
 
-static void watch(void (*report_to)(intptr_t), void (*on_death)(void (*)(void))) {
-    if (report_file < 0)
-        report_file = memfd_create("sanitizer reports", MFD_CLOEXEC);
-    if (report_file < 0)
-        return;
-    report_to(report_file);
-    on_death(before_death);
-    sanitizers_watched = true;
+void sanitizers_flush_errors(void) {
+    if (sanitizers_watched)
+        read_errors(false, false);
 }
 
 void sanitizers_worker_begins(void) {
-    if (!sanitizer_report_to)
+    if (!sanitizer_on_death)
         return;
-    watch(sanitizer_report_to, sanitizer_on_death);
+    int file = memfd_create("standard error", MFD_CLOEXEC);
+    real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    sanitizers_watched = file >= 0 && dup2(file, STDERR_FILENO) >= 0;
+    close(file);
+    if (!sanitizers_watched)
+        return;
+    sanitizer_report_to("stderr"); /* whatever log_path says */
+    sanitizer_on_death(before_death);
 
-    /* gcc's UBSan is a second library beside ASan or TSan, with its own copy of these settings. */
+    /* gcc's UBSan is a second library beside ASan or TSan, with a callback of its own. */
     void *ubsan = dlopen("libubsan.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (ubsan)
-        watch(__extension__(void (*)(intptr_t)) dlsym(ubsan, "__sanitizer_set_report_fd"),
-              __extension__(void (*)(void (*)(void)))
-                  dlsym(ubsan, "__sanitizer_set_death_callback"));
+    void *on_death = ubsan ? dlsym(ubsan, "__sanitizer_set_death_callback") : NULL;
+    if (on_death)
+        (__extension__(void (*)(void (*)(void))) on_death)(before_death);
 }
 
 /* ---- Leaks of malloc's memory. Only what a run allocates counts ---- */
@@ -172,5 +212,5 @@ void sanitizers_run_ends(bool abandoned) {
         else if (sanitizer_bytes_in_use() > bytes_before_run && !lsan_find_leaks())
             leak_searches_left--;
     }
-    read_reports(false);
+    read_errors(true, false);
 }

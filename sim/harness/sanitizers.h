@@ -9,6 +9,8 @@ void sanitizers_campaign_begins(bool traced);
 void sanitizers_campaign_ends(void);
 
 void sanitizers_worker_begins(void);
+/* Before a worker ends: passes on what it has written to standard error. */
+void sanitizers_flush_errors(void);
 
 /* This is a worker of a program that has a sanitizer. Only then call the other two. */
 extern bool sanitizers_watched;

@@ -24,6 +24,7 @@ static void worker_begins(struct subject *subject) {
 
 static void worker_ends(struct subject *subject) {
     (void)subject;
+    sanitizers_flush_errors();
     if (gcov_dump)
         gcov_dump();
 }

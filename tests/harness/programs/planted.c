@@ -229,6 +229,7 @@ static int null_pointer(void *state, sl_value *out) {
 
 static int signed_overflow(void *state, sl_value *out) {
     (void)state;
+    fputs("about to add\n", stderr);
     volatile int size = sl_choose(3) == 2 && !fixed ? 1 << 30 : 1;
     *out = sl_number((int)(size + size)); /* MARK: too big */
     return SL_OK;

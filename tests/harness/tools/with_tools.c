@@ -20,7 +20,8 @@ static void malloc_leaked_by_a_cancel(void **state) {
 
 static void undefined_behaviour_fails_whether_or_not_it_is_fatal(void **state) {
     (void)state;
-    assert_planted("tools/planted-asan", "signed_overflow", "", "crash: ", LINE("too big"));
+    assert_planted("tools/planted-asan", "signed_overflow", "", "about to add",
+                   "crash: ", LINE("too big"));
     assert_planted("tools/planted-ubsan", "signed_overflow", "", "crash: ", LINE("too big"));
 }
 
@@ -35,7 +36,8 @@ static void abandoned_runs_do_not_upset_asan(void **state) {
 
 static void unguarded_counter_shared_by_two_loops(void **state) {
     (void)state;
-    assert_planted("tools/planted-tsan", "unguarded_counter", "", "data_race: ", LINE("unguarded"));
+    assert_planted("tools/planted-tsan", "unguarded_counter", "", "data_race: ", LINE("unguarded"),
+                   "'left'");
 }
 
 static void what_the_api_orders_is_no_race(void **state) {
