@@ -26,8 +26,8 @@ static void finish_half(struct thread *thread, struct chain *chain) {
 }
 
 /* True if this thread may act on `target`. Otherwise the half has been sent there, or is over. */
-static bool is_at(struct thread *thread, struct chain *chain, struct job *half, sl_future *target,
-                  sl_post_kind kind) {
+static ALWAYS_INLINE bool is_at(struct thread *thread, struct chain *chain, struct job *half,
+                                sl_future *target, sl_post_kind kind) {
     if (future_is_usable_by(target, thread))
         return true;
     if (!loop_post(thread, target->loop, half, kind, target->shared.id))

@@ -7,6 +7,10 @@
 #include "core/task.h"
 #include "sanitize/sanitize.h"
 
+const sl_place *future_place(sl_future *future) {
+    return future->type == FUTURE_TASK ? task_of(future)->place : NULL;
+}
+
 bool future_set_name(struct thread *thread, sl_future *future, const char *name) {
     if (!name)
         return true;
@@ -34,13 +38,12 @@ static COLD void report_unreceived(struct thread *thread, sl_future *future) {
     const char *name = future->name ? future->name : "";
     future_mark_received(future);
     EMIT(thread, SL_TRACE_UNRECEIVED, .object = future->shared.id, .status = future->status,
-         .number = value_as_told(future->value), .text = name,
-         .place = future->type == FUTURE_TASK ? task_of(future)->place : NULL);
+         .number = value_as_told(future->value), .text = name, .place = future_place(future));
     if (future->status != SL_OK)
         report_unhandled_error(thread, name, future->status);
 }
 
-static bool is_unreceived(const sl_future *future) {
+static ALWAYS_INLINE bool is_unreceived(const sl_future *future) {
     return !atomic_load_explicit(&future->received, memory_order_relaxed) && !future->origin &&
            result_matters(future->status, future->value);
 }
@@ -57,10 +60,20 @@ void future_let_go_of_result(struct thread *thread, sl_future *future) {
     }
 }
 
-void future_discard(struct thread *thread, sl_future *future) {
-    if (UNLIKELY(future->owns_name))
-        heap_free_bytes(thread->heap, future->own_name);
+static NEVER_INLINE void discard_with_name(struct thread *thread, sl_future *future) {
+    heap_free_bytes(thread->heap, future->own_name);
     heap_free(thread->heap, &future->block);
+}
+
+static ALWAYS_INLINE void discard(struct thread *thread, sl_future *future) {
+    if (future->owns_name)
+        discard_with_name(thread, future);
+    else
+        heap_free(thread->heap, &future->block);
+}
+
+void future_discard(struct thread *thread, sl_future *future) {
+    discard(thread, future);
 }
 
 void future_pass_release_point(struct thread *thread, sl_future *future) {
@@ -86,7 +99,7 @@ void future_destroy(struct thread *thread, sl_future *future) {
     if (future->origin || future->value.owner || is_unreceived(future))
         destroy_with_result(thread, future);
     else
-        future_discard(thread, future);
+        discard(thread, future);
 }
 
 sl_future *sl_future_retain(sl_future *future) {
@@ -231,13 +244,6 @@ void future_watch(struct thread *thread, struct watcher *watcher,
         if (!loop_post(thread, future->loop, job, SL_POST_CALLBACK, future->shared.id))
             ended(thread, job);
     }
-}
-
-void work_drop_arg(struct thread *thread, struct work *work) {
-    sl_destructor drop_arg = work->drop_arg;
-    work->drop_arg = NULL;
-    if (drop_arg)
-        user_call(thread, drop_arg, work->arg);
 }
 
 int work_refuse(void *arg, const sl_task_options *options, int status) {

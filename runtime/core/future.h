@@ -111,6 +111,9 @@ static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum f
     return future;
 }
 
+/* Where it stands, if it is a task. */
+const sl_place *future_place(sl_future *future);
+
 /* False without memory. */
 bool future_set_name(struct thread *thread, sl_future *future, const char *name);
 
@@ -162,7 +165,8 @@ static ALWAYS_INLINE void future_store_result(struct thread *thread, sl_future *
     }
     atomic_store_explicit(&future->shared.open, true, memory_order_release);
     EMIT(thread, SL_TRACE_ENDED, .object = future->shared.id, .status = status,
-         .number = value_as_told(value), .other = source ? source->shared.id : 0);
+         .number = value_as_told(value), .other = source ? source->shared.id : 0,
+         .place = future_place(future));
 }
 
 /* A pending future on one of this loop's lists. It may be freed. */
@@ -221,7 +225,13 @@ void future_watch(struct thread *thread, struct watcher *watcher,
 /* Puts a new future on its loop's list, from any thread. It has a reference for that. */
 int future_enrol(struct thread *thread, sl_future *future);
 
-void work_drop_arg(struct thread *thread, struct work *work);
+static inline void work_drop_arg(struct thread *thread, struct work *work) {
+    sl_destructor drop_arg = work->drop_arg;
+    work->drop_arg = NULL;
+    if (drop_arg)
+        user_call(thread, drop_arg, work->arg);
+}
+
 /* For a call that fails before it has made a `struct work`. Returns `status`. */
 COLD int work_refuse(void *arg, const sl_task_options *options, int status);
 

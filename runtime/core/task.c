@@ -12,8 +12,7 @@ static bool stack_class_for(size_t bytes, uint8_t *size_class) {
 
 int task_apply_options(struct thread *thread, struct task *task, const sl_task_options *options) {
     int status = SL_OK;
-    task->work.drop_arg = options->drop_arg;
-    task->on_task = options->on_task;
+
     if (options->stack_size && !stack_class_for(options->stack_size, &task->stack_class))
         status = SL_EINVAL;
     else if (!future_name_by(thread, &task->work.future, options))
@@ -61,8 +60,7 @@ sl_future *sl_task_current(void) {
 
 static ALWAYS_INLINE void end(struct thread *thread, struct task *task, int status,
                               sl_value value) {
-    if (task->work.drop_arg)
-        work_drop_arg(thread, &task->work);
+    work_drop_arg(thread, &task->work);
     if (UNLIKELY(task->doomed))
         thread->loop->doomed_tasks--;
     future_end_listed(thread, &task->work.future, status, value, NULL);

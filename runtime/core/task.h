@@ -61,7 +61,7 @@ static inline sl_id task_id(const struct task *task) {
     return task->work.future.shared.id;
 }
 
-/* If this fails, the task has been discarded. */
+/* Sets its stack size and copies its name. If this fails, the task has been discarded. */
 int task_apply_options(struct thread *thread, struct task *task, const sl_task_options *options);
 /* Frees one that was never enrolled. */
 void task_discard(struct thread *thread, struct task *task);
@@ -77,12 +77,17 @@ static ALWAYS_INLINE int task_new(struct thread *thread, sl_loop *loop, sl_task_
     }
     task->work.fn = fn;
     task->work.arg = arg;
-    task->work.drop_arg = NULL;
-    task->on_task = NULL;
+    task->work.drop_arg = options ? options->drop_arg : NULL;
+    task->on_task = options ? options->on_task : NULL;
     memset(&task->wait, 0, offsetof(struct task, sleep) - offsetof(struct task, wait));
     task->stack_class = STACK_CLASS_OF_TASKS;
     *out = task;
-    return options ? task_apply_options(thread, task, options) : SL_OK;
+    if (!options)
+        return SL_OK;
+    task->work.future.name = options->name;
+    return options->stack_size || (options->name && !options->name_is_static)
+               ? task_apply_options(thread, task, options)
+               : SL_OK;
 }
 
 void task_announce(struct thread *thread, struct task *task);
