@@ -76,6 +76,11 @@ static ALWAYS_INLINE bool look_at_inbox(struct thread *thread, sl_loop *loop, sl
 static ALWAYS_INLINE void gather_work(struct thread *thread, sl_loop *loop, bool may_wait) {
     bool has_timers = loop->timers.count;
     sl_time deadline = may_wait ? SL_FOREVER : 0;
+    if (!has_timers && !thread->io) {
+        if (look_at_inbox(thread, loop, deadline))
+            take_posts(thread, loop);
+        return;
+    }
     sl_time now = 0;
     if (has_timers) {
         now = thread->backend->now(thread);
@@ -177,12 +182,16 @@ static NEVER_INLINE bool try_to_end(struct thread *thread, sl_loop *loop) {
 
 void loop_run(struct thread *thread, sl_loop *loop) {
     for (;; run_ready(thread, loop)) {
-        bool is_idle = list_is_empty(&loop->ready);
-        bool is_drained = is_idle && UNLIKELY(loop->closing) && !loop->doomed_tasks;
-        if (!is_drained || loop_cancel_leftovers(thread, loop))
-            gather_work(thread, loop, is_idle && !is_drained);
-        else if (try_to_end(thread, loop))
-            break;
+        bool may_wait = list_is_empty(&loop->ready);
+        if (UNLIKELY(loop->closing) && may_wait && !loop->doomed_tasks) {
+            if (!loop_cancel_leftovers(thread, loop)) {
+                if (try_to_end(thread, loop))
+                    break;
+                continue;
+            }
+            may_wait = false;
+        }
+        gather_work(thread, loop, may_wait);
     }
     if (thread->io)
         thread->backend->close_io(thread);
