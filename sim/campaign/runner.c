@@ -168,36 +168,39 @@ void runner_end_batch(struct runner *runner) {
     put_end(&runner->frames, &runner->batch, runner->subject);
 }
 
-static ALWAYS_INLINE void make_run(struct runner *runner, uint64_t index) {
+/* Looking ahead shows when the last run that was allowed is also the last that is needed. */
+static ALWAYS_INLINE void look_ahead(struct runner *runner) {
+    if (!runner->explorer)
+        return;
+    runner->next_to_explore = explorer_next(runner->explorer);
+    runner->batch.exhausted = !runner->next_to_explore;
+}
+
+static COLD void make_run_twice(struct runner *runner, struct chooser *chooser) {
     struct verdict verdict;
+    struct witness witness = run_witnessed(runner, chooser, 0, WITNESS_ROOM, &verdict);
+    look_ahead(runner);
+    char *difference = verdict.signature ? NULL : recheck(runner, &witness, &verdict);
+    runner_count(runner, &verdict, difference);
+    free(difference);
+}
+
+static ALWAYS_INLINE void make_run(struct runner *runner, uint64_t index) {
     const struct campaign_options *options = runner->options;
-    bool sampled = options->untrusted && recheck_is_due(index);
+    uint64_t number = shard_run_number(options->shard_index, options->shard_count, index);
     struct chooser *chooser =
-        runner->explorer
-            ? runner->next_to_explore
-            : fuzzer_chooser(runner->fuzzer,
-                             shard_run_number(options->shard_index, options->shard_count, index));
-
+        runner->explorer ? runner->next_to_explore : fuzzer_chooser(runner->fuzzer, number);
     runner->pulse->run = index;
+    if (options->untrusted && UNLIKELY(recheck_is_due(index, runner->trial.sim->steps))) {
+        make_run_twice(runner, chooser);
+        return;
+    }
+    struct verdict verdict;
     runner->pulse->activity = IN_A_RUN;
-    if (UNLIKELY(sampled))
-        trial_run_traced(&runner->trial, chooser, runner_trace(runner, 0), &verdict);
-    else
-        trial_run(&runner->trial, chooser, &verdict);
+    trial_run(&runner->trial, chooser, &verdict);
     runner->pulse->activity = BETWEEN_RUNS;
-
-    /* Looking ahead shows when the last run that was allowed is also the last that is needed. */
-    if (runner->explorer) {
-        runner->next_to_explore = explorer_next(runner->explorer);
-        runner->batch.exhausted = !runner->next_to_explore;
-    }
-    if (UNLIKELY(sampled)) {
-        char *difference = verdict.signature ? NULL : recheck(runner, &verdict);
-        runner_count(runner, &verdict, difference);
-        free(difference);
-    } else {
-        count(runner, &verdict, NULL);
-    }
+    look_ahead(runner);
+    count(runner, &verdict, NULL);
 }
 
 static void prepare_search(struct runner *runner) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "campaign/capture.h"
+#include "campaign/follower.h"
 #include "campaign/output.h"
 #include "campaign/state.h"
 #include "campaign/telling.h"
@@ -63,9 +64,12 @@ static bool attempt(void *context, struct chooser *chooser) {
     return alike;
 }
 
+static size_t decision_count(const struct frame *noted) {
+    return noted->parts[3].size / sizeof(struct decision);
+}
+
 static struct schedule *follow(const struct frame *noted, struct attempt attempt) {
-    return schedule_from_decisions(noted->parts[3].bytes,
-                                   noted->parts[3].size / sizeof(struct decision), attempt);
+    return schedule_from_decisions(noted->parts[3].bytes, decision_count(noted), attempt);
 }
 
 /* NULL if the run does not come out alike when it is made again. */
@@ -73,8 +77,7 @@ static struct schedule *plainest_schedule(struct campaign *campaign, const struc
                                           enum likeness likeness, uint64_t max_attempts) {
     struct wanted wanted = {campaign, noted->parts[0].bytes, likeness, true};
     struct schedule *shrunk =
-        shrink(noted->parts[3].bytes, noted->parts[3].size / sizeof(struct decision),
-               (struct attempt){attempt, &wanted},
+        shrink(noted->parts[3].bytes, decision_count(noted), (struct attempt){attempt, &wanted},
                &(struct shrink_limits){.max_attempts = max_attempts}, NULL);
     wanted.gives_up_on_interrupt = false;
     return shrunk ? shrunk : follow(noted, (struct attempt){attempt, &wanted});
@@ -237,25 +240,14 @@ void campaign_save_outcome(struct campaign *campaign, const struct frame *noted,
     schedule_free(schedule);
 }
 
-struct example {
-    struct campaign *campaign;
-    finding_set kinds;
-    sl_duration patience;
-};
-
-static bool tell_example(void *context, struct chooser *chooser) {
-    const struct example *example = context;
-    struct telling telling = {.run = {.chooser = chooser}, .warnings = example->kinds};
-    struct frames told = campaign_tell(example->campaign, &telling, example->patience);
-    char *words = frames_text(&told, FRAME_WARNINGS);
-    lines_append(&example->campaign->result->warnings, words);
-    free(words);
-    frames_free(&told);
-    return false; /* no schedule is needed */
-}
-
 void campaign_explain_warnings(struct campaign *campaign, const struct frame *noted,
                                finding_set kinds) {
-    struct example example = {campaign, kinds, patience_for(campaign, noted->parts[0].bytes)};
-    schedule_free(follow(noted, (struct attempt){tell_example, &example}));
+    struct follower follower = follower_of(noted->parts[3].bytes, decision_count(noted));
+    struct telling telling = {.run = {.chooser = &follower.chooser}, .warnings = kinds};
+    struct frames told =
+        campaign_tell(campaign, &telling, patience_for(campaign, noted->parts[0].bytes));
+    char *words = frames_text(&told, FRAME_WARNINGS);
+    lines_append(&campaign->result->warnings, words);
+    free(words);
+    frames_free(&told);
 }

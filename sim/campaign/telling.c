@@ -115,10 +115,11 @@ void runner_tell(struct runner *runner, const struct telling *telling) {
 
     char *misfit = make_run(runner, &telling->run, &verdict);
     if (misfit && !telling->doubt)
-        verdict = (struct verdict){.ending = verdict.ending, .file_error = misfit};
+        verdict = (struct verdict){.ending = verdict.ending, .file_error = misfit, .signature = 1};
     bool repeats = runner->options->untrusted && !telling->run.real && !verdict.signature;
     if (repeats)
-        difference = recheck(runner, &verdict);
+        difference = recheck(
+            runner, &(struct witness){.trace = runner->traces[0], .room = SIZE_MAX}, &verdict);
     if (telling->doubt && !difference) {
         trial_add_finding(runner->subject, &verdict, FINDING_NONDETERMINISM, 0);
         difference = must_copy(telling->doubt);

@@ -234,6 +234,31 @@ static void state_left_over_is_nondeterminism(void **state) {
     sample_free(&sample);
 }
 
+static bool counts_visitors;
+
+static int long_with_a_late_log(void *arg, sl_value *out) {
+    int status = SL_OK;
+    (void)arg;
+    (void)out;
+    for (int i = 0; i < 70000 && status == SL_OK; i++)
+        status = sl_sleep(sl_duration_between(1, 1000));
+    sl_log("visitor %u", counts_visitors ? ++runs_in_this_process : 0);
+    return status;
+}
+
+static void a_long_run_is_compared_to_its_end(void **state) {
+    (void)state;
+    struct sample sample;
+    init_untrusted(&sample, long_with_a_late_log);
+    sample.options.runs = 1;
+    sample_fuzz(&sample);
+    assert_int_equal(result_findings(&sample.result), 0);
+    counts_visitors = true;
+    sample_fuzz(&sample);
+    assert_fails_with(&sample, FINDING_NONDETERMINISM, "visitor 2");
+    sample_free(&sample);
+}
+
 static int fails_after_many_runs(void *arg, sl_value *out) {
     (void)arg;
     (void)out;
@@ -338,6 +363,7 @@ int main(void) {
         cmocka_unit_test(a_silent_exit_is_a_crash_of_the_run_that_made_it),
         cmocka_unit_test(a_killed_worker_is_an_error_that_keeps_the_failures),
         cmocka_unit_test(state_left_over_is_nondeterminism),
+        cmocka_unit_test(a_long_run_is_compared_to_its_end),
         cmocka_unit_test(a_failure_that_does_not_repeat_is_nondeterminism),
         cmocka_unit_test(memory_stays_flat_over_many_failing_runs),
         cmocka_unit_test(hooks_are_called_in_workers),
