@@ -28,11 +28,9 @@ test-old-kernel: $(OLD_KERNEL)
 
 ARM := $(BUILD)/aarch64
 ARM_ROOT := $(abspath $(ARM)/sysroot)
-ARM_LIBRARIES := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
 ARM_MAKE = QEMU_LD_PREFIX=$(ARM_ROOT) PKG_CONFIG_SYSROOT_DIR=$(ARM_ROOT) \
-	PKG_CONFIG_LIBDIR=$(ARM_LIBRARIES)/pkgconfig \
-	$(MAKE) BUILD=$(ARM) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
-	LDFLAGS='-L$(ARM_LIBRARIES) -Wl,-rpath-link,$(ARM_LIBRARIES):$(ARM_ROOT)/lib/aarch64-linux-gnu'
+	PKG_CONFIG_LIBDIR=$(ARM_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig \
+	$(MAKE) BUILD=$(ARM) CC='aarch64-linux-gnu-gcc --sysroot=$(ARM_ROOT)' AR=aarch64-linux-gnu-ar
 
 $(ARM)/sysroot.done:
 	tests/portability/make-sysroot $(ARM_ROOT) $(LIBRARY_PACKAGES)
@@ -45,7 +43,8 @@ aarch64: $(ARM)/sysroot.done
 	tests/portability/make-emulated $(ARM) $(ARM_ROOT)
 
 test-aarch64: aarch64 $(BUILD)/subloop
-	+SUBLOOP_EMULATED=1 $(ARM_MAKE) TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated test
+	+SUBLOOP_EMULATED=1 PATH="$(abspath $(ARM))/emulated/bin:$$PATH" $(ARM_MAKE) \
+		TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated test
 	tests/portability/compare-digests $(ARM)/digests $(BUILD)/subloop $(ARM)/emulated/subloop
 
 # ---- One seed gives one digest ----
