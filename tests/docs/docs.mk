@@ -1,5 +1,5 @@
 # `make test-docs PAGES=docs/tutorial.md` checks one page.
-PAGES ?= README.md $(wildcard docs/*.md)
+PAGES ?= $(wildcard README.md docs/*.md)
 
 .PHONY: test-docs test-docs-code test-docs-reference
 test-docs: test-docs-code test-docs-reference
