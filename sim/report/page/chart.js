@@ -301,7 +301,7 @@ function drawNames(rows) {
 function measureGutter() {
   setFont(12.5);
   const width = lane => indentOf(lane) + pen.measureText(`${lane.name} ${lane.about}`.slice(0, 60)).width;
-  return Math.round(clamp(Math.max(...view.rows.slice(0, 300).map(width)) + 14, 120, view.width / 4));
+  return Math.round(clamp(Math.max(...view.rows.slice(0, 300).map(width)) + 24, 120, view.width / 4));
 }
 
 // The whole run in one strip: how dense its events are, its findings, and the part in sight.
