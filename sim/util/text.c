@@ -106,6 +106,8 @@ static size_t printable_length(const unsigned char *text) {
     if ((text[0] == 0xe0 && text[1] < 0xa0) || (text[0] == 0xed && text[1] > 0x9f) ||
         (text[0] == 0xf0 && text[1] < 0x90) || (text[0] == 0xf4 && text[1] > 0x8f))
         return 0;
+    if (text[0] == 0xef && text[1] == 0xbf && text[2] >= 0xbe) /* XML forbids these two */
+        return 0;
     size_t length = 2 + (size_t)(text[0] >= 0xe0) + (size_t)(text[0] >= 0xf0);
     for (size_t i = 1; i < length; i++)
         if ((text[i] & 0xc0) != 0x80)
