@@ -6,7 +6,9 @@
 enum {
     /* No thread waits for more steps than this, or a loop that spins on it would never end. */
     PATIENCE = 10000,
-    PATIENCE_WITH_A_SPINNER = 200,
+    /* Spinners can interleave without end, so this halves as the steps go by. */
+    PATIENCE_WITH_A_SPINNER = 256,
+    PATIENCE_HALVES_AFTER = EXPLORE_ENDLESS_STEPS / 6,
 
     /* An operation can land between any two turns of a polling loop, and several in any
      * combination. Once that has cost too much, only the turns near each end are tried. */
@@ -15,15 +17,11 @@ enum {
     POLL_END = 4
 };
 
-static bool has_spinner(const struct explorer *explorer) {
-    return explorer->gaps & GAP_BIT(GAP_SPINNING) && !explorer->polls_thinned;
-}
-
 static void want(struct explorer *explorer, struct option *option) {
     if (option->state == OPTION_UNNEEDED)
         option->state = OPTION_WANTED;
     if (option->state == OPTION_UNFAIR)
-        explorer->gaps |= GAP_BIT(GAP_SPINNING);
+        explorer->has_spinner = true;
     if (option->state == OPTION_OVER_BOUND) {
         explorer->gaps |= GAP_BIT(GAP_PREEMPTIONS);
         explorer->refusals++;
@@ -60,28 +58,23 @@ static bool want_an_initial(struct explorer *explorer, const struct race *race) 
     return choice;
 }
 
-/* Under a bound, orders that are equivalent differ in what they cost. So each initial is tried,
- * and also where the earlier step's turn began, since a switch there costs nothing more (Coons,
- * Musuvathi and McKinley, 2013). */
-static void want_within_bound(struct explorer *explorer, const struct race *race) {
-    const struct past_step *earlier = &explorer->history.steps[race->earlier];
-    const struct branch *branch = &explorer->tree.branches[earlier->branch];
-    uint32_t count = history_initials(&explorer->history, race);
-    for (uint32_t i = 0; i < count; i++) {
-        struct option *option = tree_find(&explorer->tree, branch, explorer->history.initials[i]);
-        if (option)
-            want(explorer, option);
-    }
-    explore_want_all(explorer, explorer->history.steps[earlier->turn_start].branch);
+/* Under a bound, equivalent orders differ in what they cost, and the way from one order within it
+ * to another may lead through some that are not. So every thread is tried before every conflict,
+ * and also where that turn began, since a switch there costs nothing more (Coons, Musuvathi and
+ * McKinley, 2013). */
+static void want_within_bound(struct explorer *explorer, const struct past_step *earlier) {
+    if (earlier->turn_branch != NO_BRANCH)
+        explore_want_all(explorer, earlier->turn_branch);
+    if (earlier->branch != NO_BRANCH)
+        explore_want_all(explorer, earlier->branch);
 }
 
 static bool is_amid_polling(const struct explorer *explorer, uint32_t index) {
     const struct past_step *step = &explorer->history.steps[index];
     uint32_t place = index - step->turn_start;
-    uint32_t length =
-        explorer->tree.branches[explorer->history.steps[step->turn_start].branch].longest_turn;
+    uint32_t length = explorer->tree.branches[step->turn_branch].longest_turn;
     bool polls = access_of(step->op) == ACCESS_READ || (step->op == OP_TAKE && !step->was_open);
-    return (polls || has_spinner(explorer)) && length >= POLL_SHORTEST && place >= POLL_END &&
+    return (polls || explorer->has_spinner) && length >= POLL_SHORTEST && place >= POLL_END &&
            place + POLL_END < length;
 }
 
@@ -98,20 +91,16 @@ static uint32_t early_poll(const struct history *history, uint32_t index) {
 
 void explore_reverse_race(struct history *history, const struct race *race) {
     struct explorer *explorer = CONTAINER_OF(history, struct explorer, history);
-    if (history->steps[race->earlier].branch == NO_BRANCH)
-        return;
+    bool had_rivals = history->steps[race->earlier].branch != NO_BRANCH;
     struct race reversed = *race;
-    bool amid_polling = is_amid_polling(explorer, race->earlier);
-    if (amid_polling && explorer->poll_steps > POLL_BUDGET_STEPS && !has_spinner(explorer)) {
-        explorer->polls_thinned = true;
-        explorer->gaps |= GAP_BIT(GAP_SPINNING);
-    }
-    if (amid_polling && explorer->gaps & GAP_BIT(GAP_SPINNING))
+    bool amid_polling = had_rivals && is_amid_polling(explorer, race->earlier);
+    explorer->polls_thinned |= amid_polling && explorer->poll_steps > POLL_BUDGET_STEPS;
+    if (amid_polling && (explorer->polls_thinned || explorer->has_spinner))
         reversed.earlier = early_poll(history, race->earlier);
 
     if (explorer->options.bounds_preemptions)
-        want_within_bound(explorer, &reversed);
-    else if (want_an_initial(explorer, &reversed) && amid_polling)
+        want_within_bound(explorer, &history->steps[reversed.earlier]);
+    else if (had_rivals && want_an_initial(explorer, &reversed) && amid_polling)
         explorer->poll_steps += explorer->run.pace.steps;
 }
 
@@ -127,7 +116,8 @@ static uint64_t question_of(const struct simulator *sim) {
 
 static struct sim_thread *starved_thread(const struct explorer *explorer,
                                          const struct simulator *sim) {
-    uint32_t longest = has_spinner(explorer) ? PATIENCE_WITH_A_SPINNER : PATIENCE;
+    uint64_t halvings = explorer->endless_steps / PATIENCE_HALVES_AFTER;
+    uint32_t longest = explorer->has_spinner ? PATIENCE_WITH_A_SPINNER >> halvings : PATIENCE;
     struct sim_thread *starved = NULL;
     for (uint32_t i = 0; i < sim->enabled_count; i++) {
         if (explorer->threads[sim->enabled[i]->index].waited > longest) {
@@ -138,7 +128,7 @@ static struct sim_thread *starved_thread(const struct explorer *explorer,
     return starved;
 }
 
-static enum option_state first_state(const struct explorer *explorer,
+static enum option_state first_state(const struct explorer *explorer, const struct simulator *sim,
                                      const struct sim_thread *thread,
                                      const struct sim_thread *starved) {
     const struct explore_options *options = &explorer->options;
@@ -147,7 +137,7 @@ static enum option_state first_state(const struct explorer *explorer,
     if (starved)
         return OPTION_UNFAIR;
     if (options->bounds_preemptions && explorer->run.preemptions >= options->max_preemptions &&
-        pace_is_preempted_by(&explorer->run.pace, thread))
+        pace_is_preempted_by(&explorer->run.pace, sim, thread))
         return OPTION_OVER_BOUND;
     return OPTION_UNNEEDED;
 }
@@ -159,12 +149,13 @@ static struct sim_thread *first_pick(struct explorer *explorer, const struct sim
         return starved;
     uint32_t count = 0;
     for (uint32_t i = 0; i < sim->enabled_count; i++)
-        if (first_state(explorer, sim->enabled[i], starved) == OPTION_UNNEEDED)
+        if (first_state(explorer, sim, sim->enabled[i], starved) == OPTION_UNNEEDED)
             explorer->awake[count++] = sim->enabled[i];
     if (count)
         return plain_pick(&(struct pace){.last = explorer->run.pace.last}, explorer->awake, count);
     for (uint32_t i = 0; i < sim->enabled_count; i++)
-        want(explorer, &(struct option){.state = first_state(explorer, sim->enabled[i], starved)});
+        want(explorer,
+             &(struct option){.state = first_state(explorer, sim, sim->enabled[i], starved)});
     return NULL;
 }
 
@@ -180,7 +171,7 @@ static struct branch *new_branch(struct explorer *explorer, const struct simulat
         if (thread == pick)
             branch->taken = branch->first + i;
         tree_offer(&explorer->tree, thread->index,
-                   thread == pick ? OPTION_TRIED : first_state(explorer, thread, starved));
+                   thread == pick ? OPTION_TRIED : first_state(explorer, sim, thread, starved));
     }
     if (explorer->options.unreduced)
         explore_want_all(explorer, explorer->tree.depth - 1);
@@ -198,7 +189,7 @@ static struct sim_thread *pass_branch(struct explorer *explorer, const struct si
                          !threads_conflict(taken, sim->threads[option->answer]);
         thread->waited++;
     }
-    explorer->run.preemptions += pace_is_preempted_by(&explorer->run.pace, taken);
+    explorer->run.preemptions += pace_is_preempted_by(&explorer->run.pace, sim, taken);
     return taken;
 }
 
@@ -226,10 +217,10 @@ static void note_step(struct explorer *explorer, const struct simulator *sim,
         return;
     history_add(history, sim, thread, branch, explorer_is_on_new_ground(explorer));
     if (branch != NO_BRANCH) {
-        uint32_t start = history->steps[history->count - 1].turn_start;
-        uint32_t *longest = &explorer->tree.branches[history->steps[start].branch].longest_turn;
-        if (*longest < history->count - start)
-            *longest = history->count - start;
+        const struct past_step *step = &history->steps[history->count - 1];
+        uint32_t *longest = &explorer->tree.branches[step->turn_branch].longest_turn;
+        if (*longest < history->count - step->turn_start)
+            *longest = history->count - step->turn_start;
     }
     if (history_is_full(history)) {
         explorer->gaps |= GAP_BIT(GAP_CUT_SHORT);
@@ -250,6 +241,6 @@ struct sim_thread *explore_pick_thread(struct chooser *chooser, const struct sim
         run->coasting = true;
         thread = plain_pick(&run->pace, sim->enabled, sim->enabled_count);
     }
-    pace_step(&run->pace, thread);
+    pace_step(&run->pace, sim, thread);
     return thread;
 }

@@ -7,9 +7,7 @@
 #include "util/memory.h"
 
 enum {
-    MAX_DEPTH = 1 << 21,
-    /* Behind a livelock lie endless others, each as long as the limit on steps. */
-    MAX_CUT_STEPS = 30000000
+    MAX_DEPTH = 1 << 21
 };
 
 static struct explorer *explorer_of(struct chooser *chooser) {
@@ -75,8 +73,6 @@ static void clock_moves(struct chooser *chooser, const struct simulator *sim, sl
     race_blocked(explorer, sim);
     history_clock_moves(&explorer->history);
     explore_note_deadline(explorer, to);
-    if (!explorer->run.coasting)
-        explorer->run.pace.last = NULL; /* it had to wait, so leaving it is no pre-emption */
 }
 
 static void timer_set(void *context, const sl_trace_event *event) {
@@ -94,6 +90,8 @@ static void run_ends(struct chooser *chooser, const struct simulator *sim, int h
     struct explorer *explorer = explorer_of(chooser);
     if (!explorer->run.coasting && explorer->run.depth < explorer->tree.depth)
         lose_the_path(explorer);
+    if (halted == SL_ELIVELOCK || explorer->has_spinner)
+        explorer->endless_steps += sim->steps;
     if (halted == SL_OK || halted == SL_EDEADLOCK) {
         race_blocked(explorer, sim);
         return;
@@ -101,17 +99,16 @@ static void run_ends(struct chooser *chooser, const struct simulator *sim, int h
     /* Where it stopped the other threads was a matter of order, though they shared no object. */
     if (others_could_run(sim))
         explorer->gaps |= GAP_BIT(GAP_CUT_SHORT);
-    if (halted == SL_ELIVELOCK) {
-        explorer->cut_steps += sim->steps;
-    } else if (!explorer->run.coasting && explorer->run.last_thread_branch != NO_BRANCH) {
+    if (halted != SL_ELIVELOCK && !explorer->run.coasting &&
+        explorer->run.last_thread_branch != NO_BRANCH)
         explore_want_all(explorer, explorer->run.last_thread_branch);
-    }
 }
 
 struct explorer *explorer_new(const struct explore_options *options) {
     struct explorer *explorer = must_alloc(1, sizeof *explorer);
     explorer->options = *options;
     explorer->gaps = GAP_BIT(GAP_UNFINISHED);
+    explorer->history.tells_every_conflict = options->bounds_preemptions;
     explorer->history.on_race = explore_reverse_race;
     explorer->chooser = (struct chooser){
         .pick_thread = explore_pick_thread,
@@ -159,8 +156,8 @@ struct chooser *explorer_next(struct explorer *explorer) {
     }
     while (explorer->tree.depth && !turn_aside(explorer))
         explorer->tree.depth--;
-    if (explorer->tree.depth && explorer->cut_steps >= MAX_CUT_STEPS) {
-        explorer->gaps |= GAP_BIT(GAP_CUT_SHORT);
+    if (explorer->tree.depth && explorer->endless_steps >= EXPLORE_ENDLESS_STEPS) {
+        explorer->gaps |= GAP_BIT(explorer->has_spinner ? GAP_SPINNING : GAP_CUT_SHORT);
         explorer->tree.depth = 0;
     }
     explorer->repeated = explorer->tree.depth;
@@ -171,7 +168,8 @@ struct chooser *explorer_next(struct explorer *explorer) {
 }
 
 unsigned explorer_gaps(const struct explorer *explorer) {
-    return explorer->gaps;
+    bool spins = explorer->has_spinner || explorer->polls_thinned;
+    return explorer->gaps | (spins ? GAP_BIT(GAP_SPINNING) : 0);
 }
 
 const char *explore_gap_text(enum explore_gap gap) {

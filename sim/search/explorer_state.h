@@ -8,7 +8,9 @@
 #include "search/tree.h"
 
 enum {
-    EXPLORE_DEADLINES = 64
+    EXPLORE_DEADLINES = 64,
+    /* Behind a livelock or a spinning thread lie endless schedules. This much is spent on them. */
+    EXPLORE_ENDLESS_STEPS = 30000000
 };
 
 struct explored_thread {
@@ -39,8 +41,9 @@ struct explorer {
     unsigned gaps;
     uint64_t refusals;   /* of options that a race asked for */
     uint64_t poll_steps; /* spent on landing operations in the middle of a polling loop */
-    uint64_t cut_steps;  /* spent in runs that were cut short */
+    uint64_t endless_steps;
     bool polls_thinned;
+    bool has_spinner; /* a race asked for a thread to wait longer than any may */
 
     struct explore_run run;
     struct explored_thread *threads;

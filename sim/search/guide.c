@@ -86,6 +86,7 @@ struct guide {
     struct sim_thread **equals;
     size_t hint_capacity, first_capacity, cursor_capacity, equal_capacity;
     uint32_t threads_met;
+    bool yields; /* the latest step does */
     struct pace pace;
     struct transcript *out;
 };
@@ -131,13 +132,12 @@ static void pass_line(struct guide *guide, const struct sim_thread *thread, uint
         *line = guide->hints[*line].next;
 }
 
-static struct sim_thread *pick_hinted_thread(struct chooser *chooser, const struct simulator *sim) {
-    struct guide *guide = CONTAINER_OF(chooser, struct guide, chooser);
-    meet_new_threads(guide, sim);
+static struct sim_thread *lowest_ranked(struct guide *guide, const struct simulator *sim) {
     uint64_t lowest = RANK_LAST;
     uint32_t count = 0;
     for (uint32_t i = 0; i < sim->enabled_count; i++) {
-        uint64_t rank = next_amount(guide, sim->enabled[i], DECISION_THREAD, RANK_LAST);
+        uint64_t rank = next_amount(guide, sim->enabled[i], DECISION_THREAD, RANK_PLAIN);
+        rank += guide->yields && sim->enabled[i] == guide->pace.last && rank < RANK_LAST;
         if (rank < lowest) {
             lowest = rank;
             count = 0;
@@ -145,8 +145,20 @@ static struct sim_thread *pick_hinted_thread(struct chooser *chooser, const stru
         if (rank == lowest)
             guide->equals[count++] = sim->enabled[i];
     }
-    struct sim_thread *thread = transcript_step(guide->out, sim, &guide->pace,
-                                                plain_pick(&guide->pace, guide->equals, count));
+    return plain_pick(&guide->pace, guide->equals, count);
+}
+
+static struct sim_thread *pick_hinted_thread(struct chooser *chooser, const struct simulator *sim) {
+    struct guide *guide = CONTAINER_OF(chooser, struct guide, chooser);
+    meet_new_threads(guide, sim);
+    struct sim_thread *thread = guide->pace.last;
+    if (!pace_can_go_on(&guide->pace, sim) || guide->yields)
+        thread = lowest_ranked(guide, sim);
+    else if (next_amount(guide, thread, DECISION_THREAD, RANK_PLAIN) >= RANK_PLAIN)
+        thread = plain_pick(&guide->pace, sim->enabled, sim->enabled_count);
+    thread = transcript_step(guide->out, sim, &guide->pace, thread);
+    size_t line = guide->cursors[thread->index].line[DECISION_THREAD];
+    guide->yields = line != NO_LINE && guide->hints[line].yields;
     pass_line(guide, thread, DECISION_THREAD);
     return thread;
 }
@@ -189,11 +201,17 @@ struct hint *guide_start(struct guide *guide, const struct transcript *base) {
     for (uint32_t i = 0; i < base->thread_count; i++)
         guide->firsts[i] = cursor_at_end();
     guide->chooser.injects_cancels = false;
+    bool next_preempts = false;
     for (size_t i = base->count; i-- > 0;) {
         const struct transcript_line *line = &base->lines[i];
         size_t *first = &guide->firsts[line->thread].line[line->kind];
-        uint64_t above = (uint64_t)line->value - (uint64_t)line->low;
-        guide->hints[i] = (struct hint){line->kind == DECISION_THREAD ? 2 * i : above, *first};
+        struct hint *hint = &guide->hints[i];
+        *hint = (struct hint){(uint64_t)line->value - (uint64_t)line->low, false, *first};
+        if (line->kind == DECISION_THREAD) {
+            hint->amount = i < base->needed ? 2 * i : RANK_PLAIN;
+            hint->yields = next_preempts;
+            next_preempts = line->preempts && i < base->needed;
+        }
         *first = i;
         guide->chooser.injects_cancels |= line->verb == VERB_CANCEL;
     }
@@ -204,6 +222,7 @@ bool guide_run(struct guide *guide, struct attempt attempt, struct transcript *o
     transcript_clear(out);
     guide->out = out;
     guide->threads_met = 0;
+    guide->yields = false;
     guide->pace = (struct pace){0};
     return attempt.run(attempt.context, &guide->chooser);
 }

@@ -12,12 +12,14 @@ struct transcript *transcribe(const struct decision *decisions, size_t count,
 /* A change to one line of an earlier run. A thread's Nth step, and its Nth choice of each kind, go
  * by the Nth such line of that thread, so the rest keeps its meaning when one part moves. */
 struct hint {
-    /* A step: of the threads that can run, the lowest rank does; among equals, the plainest.
-     * A choice: how far above the lowest answer. */
+    /* A step: its rank. When the thread changes, it is to the one whose next step ranks lowest, and
+     * among equals the plainest. A choice: how far above the lowest answer. */
     uint64_t amount;
+    bool yields; /* after this step the thread may change, though it could go on */
     size_t next; /* the guide's: the thread's next line of this kind */
 };
 
+#define RANK_PLAIN (UINT64_MAX - 1) /* of the plain end of a run, and of steps with no line */
 #define RANK_LAST UINT64_MAX
 
 struct guide;

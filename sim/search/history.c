@@ -97,11 +97,25 @@ static struct past_step draft_step(struct history *history, const struct sim_thr
     return step;
 }
 
+static void find_conflicts(struct history *history, const struct sim_thread *thread,
+                           const struct past_step *step) {
+    for (uint32_t at = step->previous_unlike; at != NO_STEP; at = history->steps[at].previous) {
+        const struct past_step *earlier = &history->steps[at];
+        if (earlier->thread != step->thread &&
+            accesses_conflict(access_of(step->op), access_of(earlier->op)))
+            history->on_race(history, &(struct race){at, thread, step->object});
+    }
+}
+
 /* Goes back through the runs of commuting steps on the object, up to the first run before which
  * the operation could have happened. So a lock races with the previous lock and not the unlock,
  * and a take with a post only if it had something else to wake for. */
 static void find_races(struct history *history, const struct simulator *sim,
                        const struct sim_thread *thread, const struct past_step *step) {
+    if (history->tells_every_conflict) {
+        find_conflicts(history, thread, step);
+        return;
+    }
     bool needs_open = thread->gated && thread->deadline > sim->now;
     bool found = false;
     for (uint32_t at = step->previous_unlike; at != NO_STEP && !found;) {
@@ -138,9 +152,10 @@ void history_add(struct history *history, const struct simulator *sim,
 
     uint32_t index = history->count++;
     const struct past_step *last = index ? &history->steps[index - 1] : NULL;
-    bool goes_on = last && last->thread == step.thread && last->branch != NO_BRANCH;
-    step.turn_start = goes_on ? last->turn_start : index;
+    bool goes_on = last && last->thread == step.thread;
     step.branch = branch;
+    step.turn_start = goes_on ? last->turn_start : index;
+    step.turn_branch = goes_on && last->turn_branch != NO_BRANCH ? last->turn_branch : branch;
     history->clocks[step.clock + step.thread] = index + 1;
     history->clocks_used += step.width;
     history->last_of_thread[step.thread] = history->last_on_object[step.object] = index;

@@ -14,7 +14,8 @@ struct past_step {
     uint32_t previous;        /* on the same object */
     uint32_t previous_unlike; /* on it, before the run of commuting steps that this one is in */
     uint32_t branch;          /* at which it was picked, or NO_BRANCH */
-    uint32_t turn_start;      /* since then its thread has been picked at a branch every time */
+    uint32_t turn_start;      /* the step at which the thread last changed */
+    uint32_t turn_branch;     /* the first branch since then, or NO_BRANCH */
     uint32_t clock, width;    /* its vector clock, in history->clocks */
     enum op op;
     bool was_open;
@@ -27,9 +28,10 @@ struct race {
     uint32_t object;
 };
 
-/* Starts zeroed but for `on_race`. */
+/* Starts zeroed but for the first two fields. */
 struct history {
     void (*on_race)(struct history *history, const struct race *race);
+    bool tells_every_conflict; /* and not only those that could be reversed on their own */
 
     struct past_step *steps;
     uint32_t count;

@@ -119,29 +119,32 @@ static struct sim_thread *pick_pos(struct order *order, const struct simulator *
     return best;
 }
 
-static struct hold plan_hold(struct order *order) {
-    struct hold hold = {.last = UINT32_MAX};
-    const struct site *site = sites_pick(&order->sites, &order->random, &hold.object);
-    hold.shape = site->shape;
-    /* The first try at a site is the boldest: all who come are held for as long as can be. */
+/* Returns whether it is the first at its site. */
+static bool add_hold(struct order *order) {
+    struct hold *hold = &order->holds[order->hold_count++];
+    *hold = (struct hold){.last = UINT32_MAX};
+    const struct site *site = sites_pick(&order->sites, &order->random, &hold->object);
+    hold->shape = site->shape;
+    /* The first try is the boldest: all who come are held for as long as can be. */
     if (site->tries <= SITE_OBJECTS)
-        return hold;
+        return true;
     uint64_t bits = random_next(&order->random);
     if (bits & 1)
-        hold.first = (uint32_t)random_below(&order->random, site->visits + 1);
+        hold->first = (uint32_t)random_below(&order->random, site->visits ? site->visits : 1);
     if (bits & 2)
-        hold.last = hold.first;
+        hold->last = hold->first;
     if (bits & 4)
-        hold.conflicts = 1 + (uint32_t)__builtin_ctzll(bits >> 3 | 1U << 16);
-    return hold;
+        hold->conflicts = 1 + (uint32_t)(bits & 8 ? random_below(&order->random, site->traffic)
+                                                  : random_below(&order->random, 3));
+    return false;
 }
 
+/* Holds can undo each other, so each site is first tried alone. */
 static void plan_holds(struct order *order) {
-    order->holds[0] = plan_hold(order);
-    uint64_t more = random_below(&order->random, 8);
-    order->hold_count = 1U + (more >= 5) + (more >= 7);
-    for (uint32_t i = 1; i < order->hold_count; i++)
-        order->holds[i] = plan_hold(order);
+    if (add_hold(order))
+        return;
+    while (order->hold_count < MAX_HOLDS && random_below(&order->random, 3) == 0)
+        add_hold(order);
 }
 
 bool order_begin_run(struct order *order, enum strategy strategy, uint64_t seed) {

@@ -8,15 +8,22 @@
 struct pace {
     uint64_t steps;
     struct sim_thread *last; /* which made the latest step */
+    sl_time then;
 };
 
-static inline void pace_step(struct pace *pace, struct sim_thread *thread) {
-    pace->steps++;
-    pace->last = thread;
+static inline void pace_step(struct pace *pace, const struct simulator *sim,
+                             struct sim_thread *thread) {
+    *pace = (struct pace){pace->steps + 1, thread, sim->now};
 }
 
-static inline bool pace_is_preempted_by(const struct pace *pace, const struct sim_thread *next) {
-    return pace->last && pace->last != next && pace->last->enabled;
+/* Whether the thread that ran last could go on, and has not had to wait for the clock. */
+static inline bool pace_can_go_on(const struct pace *pace, const struct simulator *sim) {
+    return pace->last && pace->last->enabled && pace->then == sim->now;
+}
+
+static inline bool pace_is_preempted_by(const struct pace *pace, const struct simulator *sim,
+                                        const struct sim_thread *next) {
+    return pace->last != next && pace_can_go_on(pace, sim);
 }
 
 /* The thread that ran last if it is among `threads`, or else the oldest. So that none starves,

@@ -106,7 +106,7 @@ static struct sim_thread *pick_thread(struct chooser *chooser, const struct simu
         note_other_move(replay, thread, move_of_op(thread->op).verb);
         return NULL;
     }
-    pace_step(&replay->pace, thread);
+    pace_step(&replay->pace, sim, thread);
     move_sum_add(&replay->sum, move_of_op(thread->op));
     return thread;
 }

@@ -6,7 +6,8 @@
 
 enum {
     DEFAULT_MAX_ATTEMPTS = 5000,
-    DEFAULT_MAX_STEPS = 30000000
+    DEFAULT_MAX_STEPS = 30000000,
+    GAMBLES = 128
 };
 
 /* Compared in this order. */
@@ -27,6 +28,7 @@ struct shrinker {
     struct attempt attempt;
     struct shrink_limits limits;
     uint64_t attempts, steps, gains;
+    uint64_t random;
     struct guide *guide;
     struct transcript *best, *spare;
     struct cost cost; /* of `best` */
@@ -103,6 +105,11 @@ static bool try_change(struct shrinker *shrinker) {
     return true;
 }
 
+static void rerank(struct hint *step, uint64_t rank) {
+    step->amount = rank;
+    step->yields = false;
+}
+
 /* ---- Passes over stretches of the run, from the whole of it down to single lines ---- */
 
 enum {
@@ -128,7 +135,7 @@ static bool try_flattening(struct shrinker *shrinker, size_t from, size_t to, un
     struct hint *hints = start_change(shrinker);
     for (size_t i = from; i < to; i++) {
         if (is_step(&best->lines[i]) && what & PLAIN_ORDER)
-            hints[i].amount = to_the_end ? RANK_LAST : 2 * from;
+            rerank(&hints[i], to_the_end ? RANK_PLAIN : 2 * from);
         else if (!is_step(&best->lines[i]) && what & PLAIN_VALUES)
             hints[i].amount = 0;
     }
@@ -163,7 +170,7 @@ static void try_postponing(struct shrinker *shrinker, uint32_t from, uint32_t to
     for (size_t i = 0; i < best->count; i++) {
         const struct transcript_line *line = &best->lines[i];
         if (is_step(line) && line->thread >= from && line->thread < to) {
-            hints[i].amount = RANK_LAST;
+            rerank(&hints[i], RANK_LAST);
             worth_trying |= i < best->needed;
         }
     }
@@ -191,23 +198,30 @@ static bool try_ranking(struct shrinker *shrinker, uint32_t thread, size_t from,
     struct hint *hints = start_change(shrinker);
     for (size_t i = from; i < to; i++)
         if (is_step(&shrinker->best->lines[i]) && shrinker->best->lines[i].thread == thread)
-            hints[i].amount = rank;
+            rerank(&hints[i], rank);
     return try_change(shrinker);
 }
 
-/* Joins the turn that starts at line `start` with its thread's later ones. */
+/* Has the turn that ends before line `end` go on for as long as its thread can. */
+static bool try_running_on(struct shrinker *shrinker, size_t start, size_t end) {
+    struct hint *hints = start_change(shrinker);
+    bool was_preempted = false;
+    for (size_t i = start; i < end; i++) {
+        was_preempted |= hints[i].yields;
+        hints[i].yields = false;
+    }
+    return was_preempted && try_change(shrinker);
+}
+
+/* Joins the turn that starts at line `start` with its thread's next. */
 static bool try_joining(struct shrinker *shrinker, size_t start) {
     const struct transcript *best = shrinker->best;
     uint32_t thread = best->lines[start].thread;
     size_t end = find_step(best, start, thread, false);
-    size_t next_start = find_step(best, end, thread, true);
-    size_t next_end = find_step(best, next_start, thread, false);
-    if (next_start == best->count)
-        return try_ranking(shrinker, thread, start, end, RANK_LAST);
-    return try_ranking(shrinker, thread, next_start, next_end, 2 * end - 1) ||
-           try_ranking(shrinker, thread, start, end, 2 * next_start - 1) ||
-           (best->lines[end].preempts &&
-            try_ranking(shrinker, thread, next_start, best->count, 2 * end - 1));
+    size_t next = find_step(best, end, thread, true);
+    return try_running_on(shrinker, start, end) ||
+           try_ranking(shrinker, thread, start, end,
+                       next < best->needed ? 2 * next - 1 : RANK_LAST);
 }
 
 static void join_turns(struct shrinker *shrinker) {
@@ -218,6 +232,50 @@ static void join_turns(struct shrinker *shrinker) {
         else if (!try_joining(shrinker, start))
             start = find_step(shrinker->best, start, line->thread, false);
     }
+}
+
+/* Takes away the pre-emption nearest to line `index`. */
+static void drop_nearest_yield(struct hint *hints, size_t count, size_t index) {
+    for (size_t distance = 0; distance < count; distance++) {
+        size_t before = distance <= index ? index - distance : index;
+        size_t after = index + distance < count ? index + distance : index;
+        if (hints[before].yields || hints[after].yields) {
+            hints[hints[before].yields ? before : after].yields = false;
+            return;
+        }
+    }
+}
+
+/* Takes away a pre-emption, or trades two for one elsewhere, and shuffles the threads from some
+ * line on. Small steps cannot get there, since each alone makes the failure go away. */
+static void try_a_gamble(struct shrinker *shrinker) {
+    const struct transcript *best = shrinker->best;
+    uint64_t *random = &shrinker->random;
+    struct hint *hints = start_change(shrinker);
+    uint64_t shuffle = random_next(random);
+    for (size_t i = shuffle & 1 ? 0 : random_below(random, best->needed); i < best->needed; i++)
+        if (is_step(&best->lines[i]))
+            hints[i].amount = 2 * best->needed + (hash_word(shuffle, best->lines[i].thread) >> 32);
+
+    size_t index = random_below(random, best->needed);
+    drop_nearest_yield(hints, best->needed, index);
+    if (best->size.preemptions > 1 && shuffle & 6 && is_step(&best->lines[index])) {
+        drop_nearest_yield(hints, best->needed, index);
+        hints[index].yields = true;
+    }
+    for (size_t i = 0; i < best->needed; i++) {
+        size_t next = hints[i].yields ? find_step(best, i + 1, best->lines[i].thread, true) : i;
+        if (next > i && next < best->count && hash_word(shuffle, i) & 3)
+            hints[next].amount = RANK_LAST;
+    }
+    try_change(shrinker);
+}
+
+static void gamble(struct shrinker *shrinker) {
+    uint64_t gains = shrinker->gains;
+    for (unsigned i = 0; i < GAMBLES && gains == shrinker->gains && may_go_on(shrinker); i++)
+        if (shrinker->best->size.preemptions)
+            try_a_gamble(shrinker);
 }
 
 /* ---- Passes over values ---- */
@@ -252,6 +310,8 @@ static void lower_value(struct shrinker *shrinker, size_t index) {
     uint64_t unit = 1;
     while (is_time(&line) && unit < COARSEST_UNIT && (uint64_t)line.value % (unit * 10) == 0)
         unit *= 10;
+    if ((uint64_t)line.value == unit && unit > 1)
+        unit /= 10; /* 9s is as round as 10s */
     uint64_t above = above_low(&line);
     for (uint64_t units = above / unit; units; units -= (units + 1) / 2) {
         const struct transcript_line *now = &shrinker->best->lines[index];
@@ -264,13 +324,24 @@ static void lower_value(struct shrinker *shrinker, size_t index) {
     }
 }
 
+/* A duration that ties with a deadline may need a pre-emption that a longer one does not. */
+static void try_the_highest(struct shrinker *shrinker, size_t index) {
+    struct hint *hints = start_change(shrinker);
+    hints[index].amount = UINT64_MAX;
+    drop_nearest_yield(hints, shrinker->best->needed, index);
+    try_change(shrinker);
+}
+
 static void simplify_values(struct shrinker *shrinker) {
     if (shrinker->best->size.values > 1)
         round_durations(shrinker, 0, shrinker->best->needed);
     for (size_t i = 0; i < shrinker->best->needed && may_go_on(shrinker); i++) {
         if (!is_unusual_value(&shrinker->best->lines[i]))
             continue;
-        round_durations(shrinker, i, i + 1);
+        if (is_time(&shrinker->best->lines[i]) && shrinker->best->size.preemptions)
+            try_the_highest(shrinker, i);
+        if (i < shrinker->best->needed)
+            round_durations(shrinker, i, i + 1);
         if (i < shrinker->best->needed && shrinker->best->lines[i].kind != CHOICE_RANDOM)
             lower_value(shrinker, i);
     }
@@ -289,6 +360,8 @@ static void run_passes(struct shrinker *shrinker) {
         flatten_stretches(shrinker, PLAIN_ORDER, 4);
         join_turns(shrinker);
         simplify_values(shrinker);
+        if (shrinker->gains == gains)
+            gamble(shrinker);
     } while (shrinker->gains > gains);
 }
 

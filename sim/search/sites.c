@@ -20,6 +20,7 @@ struct object_use {
     sl_id first_thread;
     sl_id mutexes; /* those held at the first use, summed */
     unsigned accesses;
+    uint32_t study, traffic; /* the latest that saw it, and how often */
     bool shared, unguarded;
 };
 
@@ -53,6 +54,8 @@ static uint32_t note_use(struct sites *sites, const struct sim_thread *thread, s
             (struct object_use){.first_thread = thread->base.id, .mutexes = mutexes};
     }
     struct object_use *use = &sites->uses[number];
+    use->traffic = use->study == sites->studies ? use->traffic + 1 : 1;
+    use->study = sites->studies;
     use->accesses |= 1U << access_of(thread->op);
     use->shared |= use->first_thread != thread->base.id;
     use->unguarded |= !mutexes || use->mutexes != mutexes;
@@ -120,9 +123,11 @@ void sites_learn(struct sites *sites) {
         struct site *site = races ? site_of(sites, sighting->shape) : NULL;
         if (site) {
             site->visits++;
+            site->traffic = site->traffic > use->traffic ? site->traffic : use->traffic;
             add_object(site, sighting->object);
         }
     }
+    sites->studies++;
     sites->threads_met = 0;
     sites->sighting_count = sites->rivals_until = 0;
 }

@@ -20,7 +20,8 @@ static inline uint32_t shape_after(uint32_t shape, enum op op) {
 
 struct site {
     uint32_t shape;
-    uint32_t visits; /* in the latest run that was studied */
+    uint32_t visits;  /* in the latest run that was studied */
+    uint32_t traffic; /* the most operations that a run has made on one of its objects */
     uint32_t tries;
     uint32_t object_count; /* SITE_OBJECTS + 1 for more */
     sl_id objects[SITE_OBJECTS];
@@ -35,7 +36,7 @@ struct sites {
     struct object_use *uses;
     struct watched_thread *threads;
     size_t sighting_count, sighting_capacity, use_capacity, thread_capacity;
-    uint32_t threads_met;
+    uint32_t threads_met, studies;
     uint64_t rivals_until; /* step */
     struct id_table site_numbers, object_numbers;
 };

@@ -33,13 +33,17 @@ static sl_time any_deadline(struct timing *timing) {
     return timing->survey.deadlines[random_below(&timing->random, timing->survey.deadline_count)];
 }
 
-/* A deadline that would move with the end of a draw: that end, or one that looks as if it was
- * reckoned from there, since people write round durations. */
-static sl_time deadline_that_follows(struct timing *timing, sl_time end) {
+/* People write round durations, so this looks as if it was reckoned from `end`. */
+static bool seems_to_follow(sl_time deadline, sl_time end) {
+    return deadline >= end && (deadline - end) % SL_MICROSECONDS(1) == 0;
+}
+
+/* A deadline that should move with the end of a draw, if only that end itself. */
+static sl_time moving_deadline(struct timing *timing, sl_time end) {
     uint64_t bits = random_next(&timing->random);
-    for (unsigned tries = bits & 1 ? 0 : 4; tries; tries--) {
+    for (unsigned tries = bits & 1 ? 0 : 8; tries; tries--) {
         sl_time later = any_deadline(timing);
-        if (later > end && ((later - end) % SL_MICROSECONDS(1) == 0 || (bits & 6) == 0))
+        if (later > end && (seems_to_follow(later, end) || (bits & 6) == 0))
             return later;
     }
     return end;
@@ -52,7 +56,11 @@ static bool take_aim(struct timing *timing) {
         const struct draw *draw =
             &timing->survey.draws[random_below(&timing->random, timing->survey.draw_count)];
         sl_time end = draw->now + draw->value;
-        sl_duration shift = any_deadline(timing) - deadline_that_follows(timing, end);
+        sl_time target = any_deadline(timing);
+        /* A target that moves with the draw cannot be hit. Only an odd draw shows which do. */
+        if (draw->value % SL_MICROSECONDS(1) && seems_to_follow(target, end))
+            continue;
+        sl_duration shift = target - moving_deadline(timing, end);
         sl_duration value = draw->value + shift + near_miss(random_next(&timing->random));
         if (shift && value >= draw->low && value <= draw->high) {
             timing->aimed_key = draw->key;
@@ -142,11 +150,18 @@ static sl_time tying_end(struct timing *timing, const struct simulator *sim) {
     return deadline < DISTANT ? deadline + near_miss(bits >> 3) : -1;
 }
 
-static sl_duration styled_value(const struct draw_style *style, uint64_t key,
-                                const struct choice *choice) {
+/* Half of the runs spare half of the threads, since it is one falling behind that shows bugs. */
+static bool is_held_up(const struct draw_style *style, const struct sim_thread *thread,
+                       uint64_t bits) {
+    return bits % (1U << style->jitter_rarity) == 0 &&
+           (style->seed >> 63 || mix64(style->seed + thread->base.id) & 1);
+}
+
+static sl_duration styled_value(const struct draw_style *style, const struct sim_thread *thread,
+                                uint64_t key, const struct choice *choice) {
     uint64_t state = style->seed ^ key;
     uint64_t bits = random_next(&state);
-    if (choice->kind == CHOICE_JITTER && (bits >> 8) % (1U << style->jitter_rarity))
+    if (choice->kind == CHOICE_JITTER && !is_held_up(style, thread, bits >> 8))
         return choice->low;
     if ((bits & 15) < style->low_share)
         return choice->low;
@@ -179,7 +194,7 @@ sl_duration timing_pick(struct timing *timing, const struct simulator *sim,
     if (end >= sim->now && end - sim->now >= choice->low && end - sim->now <= choice->high)
         return end - sim->now;
 
-    sl_duration value = styled_value(&timing->style, key, choice);
+    sl_duration value = styled_value(&timing->style, sim->current, key, choice);
     if (timing->mode == TIMING_SURVEY)
         survey_draw(timing, &(struct draw){key, sim->now, value, choice->low, choice->high});
     return value;

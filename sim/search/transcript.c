@@ -56,7 +56,7 @@ struct sim_thread *transcript_step(struct transcript *transcript, const struct s
     bool has_room = make_room(transcript, sim, wanted == plain);
     struct sim_thread *thread = has_room ? wanted : plain;
     struct move move = move_of_op(thread->op);
-    bool preempts = pace_is_preempted_by(pace, thread);
+    bool preempts = pace_is_preempted_by(pace, sim, thread);
     if (has_room)
         transcript->lines[transcript->count++] =
             (struct transcript_line){.thread = thread->index,
@@ -66,7 +66,7 @@ struct sim_thread *transcript_step(struct transcript *transcript, const struct s
     transcript->size.preemptions += preempts;
     transcript->size.switches += pace->last && pace->last != thread;
     move_sum_add(&transcript->sum, move);
-    pace_step(pace, thread);
+    pace_step(pace, sim, thread);
     return thread;
 }
 

@@ -24,7 +24,7 @@ struct branch {
     uint64_t question;            /* a hash, which the same path must give again */
     uint32_t kind;                /* enum choice_kind, or DECISION_THREAD */
     uint32_t first, count, taken; /* in tree->options */
-    uint32_t longest_turn;        /* seen of the thread taken, if its turn starts here */
+    uint32_t longest_turn;        /* seen of the thread taken, if this is its turn's first branch */
     uint64_t refusals;            /* the search's count of them, when the option was taken */
     int64_t low, high, now;       /* of a choice */
 };
