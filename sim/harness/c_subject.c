@@ -12,11 +12,12 @@
 static int run_main(void *arg, sl_value *out) {
     struct c_subject *self = arg;
     const sl_test *test = self->test;
-    int status = test->setup ? test->setup(&self->state) : 0;
-    if (status == SL_ECANCELED) /* injected, at one of its waits */
-        return status;
-    if (status != 0)
-        sl_test_fail(NULL, 0, "the set-up returned %d", status);
+    if (test->setup) {
+        sl_protect_enter(); /* injected cancels are for the code under test */
+        int status = sl_protect_exit(test->setup(&self->state));
+        if (status != 0)
+            sl_test_fail(NULL, 0, "the set-up returned %d", status);
+    }
     self->is_set_up = true;
     return test->main(self->state, out);
 }

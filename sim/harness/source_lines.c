@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <link.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -108,9 +109,9 @@ static void read_answer(char *answer, struct entry *const *asked, size_t count) 
 
 static void fetch_module(const char *module) {
     static struct entry *asked[MOST_ADDRESSES];
-    static char offsets[MOST_ADDRESSES][2 * sizeof(uintptr_t) + 1], program[32];
+    static char offsets[MOST_ADDRESSES][2 * sizeof(uintptr_t) + 1], program[PATH_MAX];
     static const char *command[3 + MOST_ADDRESSES + 1] = {"addr2line", "-afiCe"};
-    snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
+    (void)!readlink("/proc/self/exe", program, sizeof program - 1);
     command[2] = *module ? module : program;
 
     size_t count = 0;
@@ -144,7 +145,7 @@ static bool is_ours(const char *file, const struct source_line *own) {
 }
 
 static const char *from_working_folder(const char *file) {
-    char folder[1024];
+    char folder[PATH_MAX];
     size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
     bool inside = length > 0 && starts_with(file, folder) && file[length] == '/';
     return inside ? file + length + 1 : file;

@@ -77,7 +77,8 @@ static void write_summary(const struct campaign_result *result,
     else if (result->unmet)
         write_headline(result->unmet, out);
     else if (result->gaps)
-        fprintf(out, "not complete: %s", explore_gap_text(__builtin_ctz(result->gaps)));
+        fprintf(out, "not complete: %s",
+                explore_gap_text((enum explore_gap)__builtin_ctz(result->gaps)));
     else
         fputs("passed", out);
 

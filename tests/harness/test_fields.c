@@ -1,4 +1,5 @@
 /* sl_test_run and the fields of sl_test. */
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -205,6 +206,54 @@ static void limits_and_jitter_reach_the_simulator(void **state) {
     CHECK_TEST(SL_TEST_FAILED, is_punctual, .jitter = SL_MILLISECONDS(1));
 }
 
+TASK(exits) {
+    if (sl_choose(3) == 2)
+        exit(0);
+    return SL_OK;
+}
+
+static void crash_here(void *arg) {
+    (void)arg;
+    abort();
+}
+
+TASK(crashes_in_a_callback) {
+    return sl_call_soon(sl_loop_current(), crash_here, NULL);
+}
+
+TASK(crashing) {
+    raise(SIGFPE);
+    return SL_OK;
+}
+
+TASK(crashes_in_a_job) {
+    return sl_execute(crashing, NULL, &(sl_task_options){.name = "hash"}, NULL);
+}
+
+TASK(crashes_in_an_unnamed_task) {
+    return sl_wait_for_task(crashing, NULL, NULL, SL_FOREVER, NULL);
+}
+
+static int crash_in_fixture(void **state) {
+    crash_here(state);
+    return 0;
+}
+
+static void a_crash_names_what_was_running(void **state) {
+    (void)state;
+    CHECK_TEST(SL_TEST_FAILED, exits);
+    assert_string_equal(result.findings, "crash");
+    assert_non_null(result.saved);
+    CHECK_TEST(SL_TEST_FAILED, crashes_in_a_callback);
+    assert_contains(result.summary, "in a callback on loop main");
+    CHECK_TEST(SL_TEST_FAILED, crashes_in_a_job);
+    assert_contains(result.summary, "(signal 8) in thread hash");
+    CHECK_TEST(SL_TEST_FAILED, crashes_in_an_unnamed_task);
+    assert_contains(result.summary, "in an unnamed task on loop main");
+    CHECK_TEST(SL_TEST_FAILED, nothing, .teardown = crash_in_fixture);
+    assert_contains(result.summary, "in the clean-up after the run");
+}
+
 TASK(runs_a_test) {
     sl_test_result inner;
     SL_ASSERT(sl_test_run(&(sl_test){.name = "inner", .main = nothing}, &inner) == SL_TEST_INVALID);
@@ -244,6 +293,7 @@ int main(void) {
         cmocka_unit_test(cancels_are_injected_and_findings_denied),
         cmocka_unit_test(exploring_says_whether_it_was_complete),
         cmocka_unit_test(limits_and_jitter_reach_the_simulator),
+        cmocka_unit_test(a_crash_names_what_was_running),
         cmocka_unit_test(misuse_is_refused),
     };
     int failed = cmocka_run_group_tests(tests, share_memory, NULL);

@@ -12,7 +12,8 @@
 enum {
     RUNS = 100000,
     WARM_AFTER = 2000,
-    BLOCK_BYTES = 4096
+    BLOCK_BYTES = 4096,
+    LOST_BYTES = 16384
 };
 
 static struct {
@@ -48,7 +49,7 @@ static int abandon(void *state, sl_value *out) {
     sl_queue *queue = NULL;
     measure();
     if (loses_blocks)
-        lost = memset(malloc(4 * BLOCK_BYTES), 1, 4 * BLOCK_BYTES);
+        lost = memset(malloc(LOST_BYTES), 1, LOST_BYTES);
     sl_log("a line");
     SL_ASSERT_OK(sl_loop_start("other", &other));
     SL_ASSERT_OK(sl_queue_new("empty", 0, &queue));

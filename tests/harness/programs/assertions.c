@@ -11,7 +11,7 @@ static const double REAL_SET[] = {0.5, 2};
 /* Each line is an assertion that holds, and one that does not. */
 #define PAIRS(PAIR)                                                                                \
     PAIR(assert_true, (SET[1]), (SET[1] - 2))                                                      \
-    PAIR(assert_false, (0), (0.5))                                                                 \
+    PAIR(assert_false, (0), (256))                                                                 \
     PAIR(assert_return_code, (0, 0), (-1, ENOENT))                                                 \
     PAIR(assert_null, (NULL), (address))                                                           \
     PAIR(assert_non_null, (address), (NULL))                                                       \

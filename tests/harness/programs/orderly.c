@@ -9,7 +9,7 @@
 
 struct world {
     int data;
-    sl_loop *left, *right;
+    sl_loop *main, *left, *right;
     sl_future *future;
     sl_queue *queue;
     sl_event *event;
@@ -32,6 +32,7 @@ struct world {
 
 static int make_world(void **state) {
     struct world *world = *state = sl_run_alloc(sizeof *world);
+    world->main = sl_loop_current();
     OK(sl_loop_start("left", &world->left));
     OK(sl_loop_start("right", &world->right));
     OK(sl_shared_future_new("future", &world->future));
@@ -203,6 +204,12 @@ HAND_OVER(by_logging, sl_log("given"), (OK(sl_sleep(SL_SECONDS(1))), sl_log("tak
 HAND_OVER(by_two_reads, read_var(world), (OK(sl_sleep(SL_SECONDS(1))), read_var(world)))
 HAND_OVER(by_two_drops, drop_a_copy(world), (OK(sl_sleep(SL_SECONDS(1))), drop_a_copy(world)))
 
+static void post_to_main(struct world *world) {
+    OK(sl_call_soon(world->main, do_nothing, NULL));
+}
+
+HAND_OVER(by_two_posts, post_to_main(world), (OK(sl_sleep(SL_SECONDS(1))), post_to_main(world)))
+
 static int by_refcount(void *arg, sl_value *out) {
     struct world *world = arg;
     OK(sl_value_own(world, do_nothing, &world->value));
@@ -231,7 +238,8 @@ static const sl_test ORDERED[] = {
 };
 
 static const sl_test UNORDERED[] = {
-    {CASE(by_clock)}, {CASE(by_logging)}, {CASE(by_two_reads)}, {CASE(by_refcount)}, {0},
+    {CASE(by_clock)},     {CASE(by_logging)},  {CASE(by_two_reads)},
+    {CASE(by_two_posts)}, {CASE(by_refcount)}, {0},
 };
 
 static int run_once(void *arg, sl_value *out) {
