@@ -1,8 +1,8 @@
 #include "campaign/campaign.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 #include "campaign/state.h"
 #include "campaign/telling.h"
@@ -30,6 +30,7 @@ static void begin(struct campaign *campaign, struct subject *subject,
         .started = now,
         .deadline = options->time ? time_after(now, options->time) : SL_FOREVER,
         .counter_sums = must_alloc(subject->counter_count + 1, sizeof(uint64_t)),
+        .explained = options->omits_expected ? subject->expected_findings : 0,
         .exact_start = exact_seconds(),
     };
     if (mode == CAMPAIGN_EXPLORE)
@@ -59,10 +60,7 @@ static void end(struct campaign *campaign) {
 }
 
 static unsigned job_count(const struct campaign_options *options) {
-    cpu_set_t cores;
-    unsigned jobs = options->jobs;
-    if (!jobs)
-        jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+    unsigned jobs = options->jobs ? options->jobs : uv_available_parallelism();
     return jobs < CAMPAIGN_MAX_JOBS ? jobs : CAMPAIGN_MAX_JOBS;
 }
 

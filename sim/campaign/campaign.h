@@ -75,6 +75,7 @@ struct campaign_options {
 
     const char *out;        /* the folder for saved files, which is made when one is */
     bool explains_warnings; /* fill in result->warnings, at the cost of a run for each kind */
+    bool omits_expected;    /* but not with the kinds that the subject expects */
     FILE *progress;         /* a terminal, for one line that is redrawn and then erased */
     const volatile sig_atomic_t *interrupted; /* once it is not 0, the campaign ends early */
 };

@@ -57,8 +57,9 @@ static void write_distinct(const struct distinct *set, const char *noun, FILE *o
 }
 
 void summary_write_headline(const struct campaign_result *result, FILE *out) {
-    fprintf(out, "%s in %.*fs", count_text(result->counts.runs, "run").text,
-            result->seconds < 1 ? 3 : 1, result->seconds);
+    bool brief = result->seconds < 1;
+    fprintf(out, "%s in %.1f%s", count_text(result->counts.runs, "run").text,
+            result->seconds * (brief ? 1000 : 1), brief ? "ms" : "s");
     if (result->mode == CAMPAIGN_RUN)
         return;
     if (result->counts.failing)

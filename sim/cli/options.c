@@ -217,7 +217,8 @@ const struct option_entry option_entries[] = {
      "Fail if fewer edge cases were hit; or steps=N,branches=N"},
     {"json", NULL, REPORTING, read_json, "Print one line of JSON for each file, and no more"},
     {"verbose", NULL, RUN, read_verbose, "Tell every event, and not only the log"},
-    {"verbose", NULL, FUZZ | EXPLORE | MERGE, read_verbose, "List every outcome of every file"},
+    {"verbose", NULL, FUZZ | EXPLORE | MERGE, read_verbose,
+     "List every outcome and expected finding"},
     {"help", NULL, EVERY_VERB, read_help, "Show this"},
     {0},
 };

@@ -114,6 +114,7 @@ int verb_search(const struct command *command, const struct inputs *inputs) {
     search.options.progress = shows_progress() ? stderr : NULL;
     search.options.explains_warnings =
         !command->json || command->junit || search.options.shard_count;
+    search.options.omits_expected = inputs->count > 1 && !command->verbose;
     if (search.options.shard_count)
         search.shard_records = must_have(json_object());
 

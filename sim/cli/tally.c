@@ -21,9 +21,23 @@ void tally_begin(struct tally *tally, const struct command *command, size_t file
     capture_begin(&tally->lcov);
 }
 
+static void keep(struct tally *tally, struct campaign_result *result) {
+    if (!tally->command->junit) {
+        result_free(result);
+        return;
+    }
+    result_drop_outcomes(result);
+    tally->results = must_grow(tally->results, &tally->result_capacity, tally->result_count + 1,
+                               sizeof *tally->results);
+    tally->results[tally->result_count++] = *result;
+}
+
 void tally_error(struct tally *tally, char *message) {
     if (!message)
         return;
+    struct campaign_result result = {.name = must_copy("subloop"), .mode = CAMPAIGN_FUZZ};
+    result_add_error(&result, must_copy(message));
+    keep(tally, &result);
     tally->has_error = true;
     complain(message);
 }
@@ -92,17 +106,6 @@ static void add_coverage(struct tally *tally, const struct scenario *scenario) {
     tally->coverage.branches_reached += more.branches_reached;
     if (tally->command->lcov)
         scenario_write_lcov(scenario, tally->lcov.stream);
-}
-
-static void keep(struct tally *tally, struct campaign_result *result) {
-    if (!tally->command->junit) {
-        result_free(result);
-        return;
-    }
-    result_drop_outcomes(result);
-    tally->results = must_grow(tally->results, &tally->result_capacity, tally->result_count + 1,
-                               sizeof *tally->results);
-    tally->results[tally->result_count++] = *result;
 }
 
 void tally_add(struct tally *tally, struct campaign_result *result, struct scenario *scenario) {

@@ -166,7 +166,8 @@ static void a_closed_pipe_is_an_error_that_keeps_the_failure(void **state) {
     assert_exit(ran, 2);
     assert_string_equal(ran.err, "subloop: cannot write to standard output: Broken pipe\n");
     assert_true(has_saved_a_failure(folder));
-    assert_contains(file_text(formatted("%s/out.xml", folder)), "tests=\"1\"");
+    assert_contains(file_text(formatted("%s/out.xml", folder)),
+                    "tests=\"2\" failures=\"1\" errors=\"1\"");
     assert_exit(SUBLOOP_IN(folder, "check a.yaml > /dev/full"), 2);
     close(9);
     close(ends[1]);
