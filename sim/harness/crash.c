@@ -32,8 +32,8 @@ static uintptr_t stack_pointer_of(const ucontext_t *context) {
 }
 
 void crash_name_culprit(struct words *words) {
-    const struct thread *thread = sl_seam_current;
-    if (!thread || !thread->fiber->stack) {
+    const struct thread *thread = running_thread();
+    if (!thread) {
         words_add(words, "the clean-up after the run");
         return;
     }
@@ -49,7 +49,7 @@ void crash_name_culprit(struct words *words) {
 
 /* The stack that has run out, or NULL. A large frame takes the stack pointer past the guard. */
 static const struct stack *overflowed_stack(const struct fatal_signal *signal) {
-    const struct stack *stack = sl_seam_current ? sl_seam_current->fiber->stack : NULL;
+    const struct stack *stack = running_thread() ? running_thread()->fiber->stack : NULL;
     if (!stack || signal->number != SIGSEGV)
         return NULL;
     uintptr_t low = (uintptr_t)stack->low, touched = (uintptr_t)signal->info->si_addr;

@@ -36,7 +36,7 @@ void places_note(struct places *places, const sl_trace_event *event) {
             holds_its_thread(event) ? blocked_from(places->sim, event->thread) : NULL;
         if (return_address)
             *calls = (struct backtrace){{return_address - 1}, 1};
-    } else if (sl_seam_current && sl_seam_current->fiber->stack) { /* not the test's own stack */
+    } else if (running_thread()) {
         backtrace_take(calls, __builtin_return_address(0));
     }
 }

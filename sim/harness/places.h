@@ -5,6 +5,14 @@
 
 #include "check/trace.h"
 #include "harness/backtrace.h"
+#include "seam/seam.h"
+
+/* NULL once the threads have stopped: clean-up then runs on the test's own stack, under a backend
+ * that has nothing to halt. */
+static inline const struct thread *running_thread(void) {
+    const struct thread *thread = sl_seam_current;
+    return thread && thread->backend->halt ? thread : NULL;
+}
 
 /* Zeroed, it is empty. */
 struct places {
