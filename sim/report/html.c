@@ -7,7 +7,7 @@
 #define EMBED(name, directives)                                                                    \
     __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" directives   \
             ".byte 0\n.popsection");                                                               \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 #define PAGE_FILE(file) ".incbin \"sim/report/page/" file "\"\n"
 
 EMBED(timeline_page, PAGE_FILE("timeline.html"));

@@ -116,9 +116,9 @@ char *phrase_wait(const struct report *report, sl_wait_kind wait, sl_id object) 
     static const struct {
         const char *alone, *before_object;
     } words[] = {
-        [SL_WAIT_NONE] = {"is ready to run"},
-        [SL_WAIT_YIELD] = {"yields"},
-        [SL_WAIT_SLEEP] = {"sleeps"},
+        [SL_WAIT_NONE] = {"is ready to run", NULL},
+        [SL_WAIT_YIELD] = {"yields", NULL},
+        [SL_WAIT_SLEEP] = {"sleeps", NULL},
         [SL_WAIT_FUTURE] = {"waits for a future", "waits for"},
         [SL_WAIT_FUTURES] = {"waits for futures", "waits for"},
         [SL_WAIT_REMOTE] = {"waits for another loop", "waits for"},
@@ -130,8 +130,8 @@ char *phrase_wait(const struct report *report, sl_wait_kind wait, sl_id object) 
         [SL_WAIT_PUT] = {"waits for room", "waits for room in"},
         [SL_WAIT_LOOP_END] = {"waits for a loop to end", "waits for the end of"},
         [SL_WAIT_IO] = {"waits for I/O", "waits for"},
-        [SL_WAIT_IDLE] = {"is idle"},
-        [SL_WAIT_BUSY] = {"is busy"},
+        [SL_WAIT_IDLE] = {"is idle", NULL},
+        [SL_WAIT_BUSY] = {"is busy", NULL},
         [SL_WAIT_RESULT] = {"blocks on a future", "blocks on"},
         [SL_WAIT_MUTEX] = {"blocks on a mutex", "blocks on"},
         [SL_WAIT_THREADS] = {"waits for threads and jobs to end", "waits for the end of"},
@@ -255,16 +255,16 @@ static char *phrase_plain(const struct report *report, const sl_trace_event *eve
         bool names_object;
     } words[SL_TRACE_KINDS] = {
         [SL_TRACE_JOB_STARTED] = {"starts ", true},
-        [SL_TRACE_THREAD_ENDED] = {"ends"},
-        [SL_TRACE_LOOP_CLOSING] = {"starts to shut down"},
-        [SL_TRACE_POSTS_TAKEN] = {"takes its posts"},
-        [SL_TRACE_CANCEL_DELIVERED] = {"receives the cancel"},
-        [SL_TRACE_CANCEL_INJECTED] = {"has a cancel injected"},
-        [SL_TRACE_CANCEL_SWALLOWED] = {"returns a value though it was cancelled"},
+        [SL_TRACE_THREAD_ENDED] = {"ends", false},
+        [SL_TRACE_LOOP_CLOSING] = {"starts to shut down", false},
+        [SL_TRACE_POSTS_TAKEN] = {"takes its posts", false},
+        [SL_TRACE_CANCEL_DELIVERED] = {"receives the cancel", false},
+        [SL_TRACE_CANCEL_INJECTED] = {"has a cancel injected", false},
+        [SL_TRACE_CANCEL_SWALLOWED] = {"returns a value though it was cancelled", false},
         [SL_TRACE_RELEASED] = {"releases ", true},
-        [SL_TRACE_LOG] = {""},
-        [SL_TRACE_ASSERTION_FAILED] = {"fails an assertion: "},
-        [SL_TRACE_FAULT] = {"meets an injected fault: "},
+        [SL_TRACE_LOG] = {"", false},
+        [SL_TRACE_ASSERTION_FAILED] = {"fails an assertion: ", false},
+        [SL_TRACE_FAULT] = {"meets an injected fault: ", false},
         [SL_TRACE_LEAKED] = {"never released: ", true},
     };
     const char *end =

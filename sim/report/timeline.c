@@ -22,19 +22,15 @@ struct progress {
     uint32_t last_moment;    /* of a thread */
     uint32_t made, ended;    /* moments */
     uint32_t wake, cancel;   /* the moments that will be why a task next runs */
-    uint32_t last_post;      /* of those that a loop has not taken: an index of `posts` */
+    uint32_t last_post;      /* the moment of the latest that a loop has not taken */
     sl_id awaited;
-};
-
-struct post {
-    uint32_t moment, previous;
 };
 
 struct builder {
     struct timeline *timeline;
     const struct report *report;
     struct progress *progress; /* by the cast's numbers */
-    ARRAY_OF(struct post) posts;
+    uint32_t *post_before;     /* by moment: the previous post that the same loop has not taken */
     struct id_table place_numbers;
     ARRAY_OF(uint32_t) place_strings;
     uint32_t now; /* the latest moment */
@@ -249,15 +245,15 @@ static void send_post(struct builder *builder, const sl_trace_event *event) {
         return;
     }
     struct progress *loop = progress_of(builder, event->object);
-    struct post post = {builder->now + 1, loop->last_post};
-    loop->last_post = APPEND(builder->posts, post) + 1;
+    builder->post_before[builder->now] = loop->last_post;
+    loop->last_post = builder->now + 1;
 }
 
 static void take_posts(struct builder *builder, struct progress *loop) {
     while (loop->last_post) {
-        struct post *post = &builder->posts.items[loop->last_post - 1];
-        add_arrow(builder, builder->timeline->moments.items[post->moment - 1].mark, &post->moment);
-        loop->last_post = post->previous;
+        uint32_t post = loop->last_post - 1;
+        add_arrow(builder, builder->timeline->moments.items[post].mark, &loop->last_post);
+        loop->last_post = builder->post_before[post];
     }
 }
 
@@ -379,6 +375,7 @@ void timeline_init(struct timeline *timeline, const struct report *report) {
         .report = report, .moment_of_event = must_alloc(report->trace->count, sizeof(uint32_t))};
     struct builder builder = {.timeline = timeline,
                               .report = report,
+                              .post_before = must_alloc(report->trace->count, sizeof(uint32_t)),
                               .progress = must_alloc(report->cast.count, sizeof(struct progress))};
     choose_events(&builder);
     add_lanes(&builder, true);
@@ -387,7 +384,7 @@ void timeline_init(struct timeline *timeline, const struct report *report) {
         add_event(&builder, i);
     free(builder.progress);
     free(builder.kept);
-    free(builder.posts.items);
+    free(builder.post_before);
     free(builder.place_strings.items);
     id_table_free(&builder.place_numbers);
 }
