@@ -77,8 +77,13 @@ void future_discard(struct thread *thread, sl_future *future) {
 }
 
 void future_pass_release_point(struct thread *thread, sl_future *future) {
-    shared_begin(thread, &future->shared, OP_RELEASE);
-    shared_end(thread, &future->shared);
+    /* Whether a thread comes here is itself a race, which a recording could not repeat. */
+    if (!(thread->hooks & HOOK_ORDERS_COUNTS)) {
+        shared_begin(thread, &future->shared, OP_RELEASE);
+        shared_end(thread, &future->shared);
+    } else if (sl_seam_sanitized) {
+        sl_seam_sanitize_bracket(&future->shared, OP_RELEASE);
+    }
 }
 
 static NEVER_INLINE void destroy_with_result(struct thread *thread, sl_future *future) {
@@ -111,9 +116,9 @@ sl_future *sl_future_retain(sl_future *future) {
 }
 
 /* With only its loop's list left to hold it, nothing could end it or learn of its end. */
-static bool is_about_to_be_forgotten(const struct thread *thread, sl_future *future) {
+static bool is_about_to_be_forgotten(struct thread *thread, sl_future *future) {
     return future->type == FUTURE_OF_LOOP && future->loop == thread->loop &&
-           atomic_load_explicit(&future->references, memory_order_acquire) == HANDLE + REFERENCE &&
+           count_read(thread, &future->references) == HANDLE + REFERENCE &&
            list_is_empty(&future->callbacks);
 }
 

@@ -33,6 +33,10 @@ int sl_seam_open(struct thread *main, const struct program *program, uint64_t ex
     main->name = "main";
     main->hooks = (runtime->observer.kinds & SL_TRACE_ALL) | extra_hooks |
                   (options->slow_task_limit > 0 ? HOOK_SLOW_TASKS : 0);
+    if (UNLIKELY(main->backend->orders_counts)) {
+        main->hooks |= HOOK_ORDERS_COUNTS;
+        shared_init(&runtime->counts, 0, false);
+    }
     thread_reset(main, &(struct thread_plan){mix64(1), main->name, main_thread_main, runtime});
     shared_init(&runtime->loops, thread_new_id(main), false);
     list_init(&runtime->sub_loops);

@@ -28,6 +28,7 @@ struct runtime {
     struct link sub_loops;
     bool refuses_loops;
 
+    struct shared counts; /* stands for them all, under HOOK_ORDERS_COUNTS */
     struct workers workers;
     bool finished; /* no thread runs any more */
 };
@@ -58,9 +59,20 @@ static ALWAYS_INLINE void count_up(const struct thread *thread, _Atomic uint64_t
         atomic_fetch_add_explicit(count, amount, memory_order_relaxed);
 }
 
+/* Returns the count as it was. */
+COLD uint64_t count_down_in_order(struct thread *thread, _Atomic uint64_t *count, uint64_t amount);
+
+static inline uint64_t count_read(struct thread *thread, _Atomic uint64_t *count) {
+    return UNLIKELY(thread->hooks & HOOK_ORDERS_COUNTS)
+               ? count_down_in_order(thread, count, 0)
+               : atomic_load_explicit(count, memory_order_acquire);
+}
+
 /* Gives up references, and returns whether they were the last. The only holder pays for nothing. */
-static ALWAYS_INLINE bool count_down(const struct thread *thread, _Atomic uint64_t *count,
+static ALWAYS_INLINE bool count_down(struct thread *thread, _Atomic uint64_t *count,
                                      uint64_t amount) {
+    if (UNLIKELY(thread->hooks & HOOK_ORDERS_COUNTS))
+        return count_down_in_order(thread, count, amount) == amount;
     uint64_t before = atomic_load_explicit(count, memory_order_acquire);
     if (before == amount)
         return true;

@@ -17,6 +17,13 @@ struct thread *thread_adopt(const struct runtime *runtime) {
     return runtime->backend->adopt(runtime->backend, runtime->main_thread);
 }
 
+uint64_t count_down_in_order(struct thread *thread, _Atomic uint64_t *count, uint64_t amount) {
+    shared_begin(thread, &thread->runtime->counts, OP_RELEASE);
+    uint64_t before = atomic_fetch_sub(count, amount);
+    shared_end(thread, &thread->runtime->counts);
+    return before;
+}
+
 sl_id thread_new_child_id(struct thread *creator) {
     return mix64(thread_new_id(creator));
 }

@@ -110,6 +110,10 @@ struct backend {
     /* Called only while thread->io is set, once its loop has ended. */
     void (*close_io)(struct thread *thread);
     const struct net_backend *net;
+
+    /* For recordings. Each fall of a count of references is then an OP_RELEASE, so that the order
+     * of operations alone says which thread lets go last, and runs the destructor. */
+    bool orders_counts;
 };
 
 /* The commonest operation is a loop with ready work finding its inbox empty. While `steps` is below
@@ -161,6 +165,7 @@ struct thread {
     ((uint64_t)1 << 60) /* from TSan, which is looking for the user's races */
 
 #define HOOK_ONE_OS_THREAD ((uint64_t)1 << 59) /* so counts need no atomic instruction */
+#define HOOK_ORDERS_COUNTS ((uint64_t)1 << 58)
 
 /* The thread that is running, or NULL. The backend sets it. */
 SL_API extern _Thread_local struct thread *sl_seam_current

@@ -231,6 +231,7 @@ static int open_run(struct engine *engine, const struct program *program) {
         engine->backend_without_clock.now = virtual_now_from_chooser;
         engine->backend_without_clock.busy = virtual_busy_for_chooser;
         engine->backend_without_clock.halt = virtual_halt_for_chooser;
+        engine->backend_without_clock.orders_counts = true;
         main->view.base.backend = &engine->backend_without_clock;
     }
     status =
