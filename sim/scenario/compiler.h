@@ -107,14 +107,16 @@ void survey_names(struct compiler *compiler, const struct node *node);
 bool has_prefix_in_role(const struct compiler *compiler, struct span text, enum role role);
 bool may_name_future(const struct compiler *compiler, const struct symbol *name);
 /* Slots of the coroutine being compiled. */
-uint32_t slot_to_read(struct compiler *compiler, const struct symbol *name, bool is_future);
+uint32_t slot_to_read(struct compiler *compiler, const struct symbol *name, bool is_future,
+                      struct position at);
 uint32_t slot_to_write(struct compiler *compiler, const struct symbol *name, bool is_future);
 uint32_t slots_for_scratch(struct compiler *compiler, uint32_t count);
 /* The slot, in the coroutine started, of a local that `with` gives. */
 uint32_t slot_to_give(struct compiler *compiler, struct start *start, const struct symbol *name);
 /* False, with a complaint the first time, past the limit on what starts hand on. */
 bool count_inherited(struct compiler *compiler, size_t more, struct position at);
-/* Once all is compiled: works out what each start must hand on. */
+/* Once all is compiled: works out what each start must hand on, and warns of what is read where
+ * nothing can have set it. */
 void link_slots(struct compiler *compiler);
 
 /* ---- operands.c ---- */

@@ -91,7 +91,8 @@ static void write_yaml(json_t *mapping, unsigned indent, FILE *out) {
 
 /* ---- The user's own text ---- */
 
-/* Writes the top mapping without its end. An old schedule leaves as many lines as it had. */
+/* Writes the top mapping without its end. An old schedule that other keys follow leaves as many
+ * lines as it had. */
 static void write_without_schedule(const struct document *document, FILE *out) {
     const char *text = document->source.bytes;
     if (!document->schedule_end) {
@@ -102,14 +103,18 @@ static void write_without_schedule(const struct document *document, FILE *out) {
     while (start && text[start - 1] == ' ')
         start--;
     fwrite(text, 1, start, out);
-    if (document->schedule_end == document->end)
-        return;
-    struct position from = source_position(&document->source, start);
-    struct position to = source_position(&document->source, document->schedule_end);
-    for (; from.line < to.line; from = (struct position){from.line + 1, 1})
-        fputc('\n', out);
-    fprintf(out, "%*s", (int)(to.column - from.column), "");
-    fwrite(text + document->schedule_end, 1, document->end - document->schedule_end, out);
+    size_t rest = document->schedule_end;
+    if (document->schedule_is_last) {
+        rest += strspn(text + rest, " \t\r\n");
+    } else {
+        struct position from = source_position(&document->source, start);
+        struct position to = source_position(&document->source, rest);
+        for (; from.line < to.line; from = (struct position){from.line + 1, 1})
+            fputc('\n', out);
+        if (!strchr("\r\n", text[rest]))
+            fprintf(out, "%*s", (int)(to.column - from.column), "");
+    }
+    fwrite(text + rest, 1, rest < document->end ? document->end - rest : 0, out);
 }
 
 static char last_visible(const char *text, size_t length) {

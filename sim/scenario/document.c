@@ -22,6 +22,7 @@ struct reader {
     struct complaints *complaints;
     yaml_parser_t parser;
     yaml_event_t event;
+    yaml_mark_t last_seen;    /* the end of the latest event before it that has any text */
     size_t character, offset; /* libyaml counts characters; this is the latest in bytes */
     struct nodes open;        /* the items so far of each collection that has not ended */
     struct nodes anchored;
@@ -75,6 +76,8 @@ static void complain_of_syntax(struct reader *reader) {
 }
 
 static bool advance(struct reader *reader) {
+    if (reader->event.end_mark.index > reader->event.start_mark.index)
+        reader->last_seen = reader->event.end_mark;
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
@@ -201,8 +204,11 @@ static void note_top_entry(struct reader *reader) {
     struct document *document = reader->document;
     const yaml_event_t *event = &reader->event;
     document->end = offset_of(reader, event->start_mark);
-    if (reader->in_schedule)
-        document->schedule_end = document->end;
+    if (reader->in_schedule) {
+        document->schedule_is_last = event->type == YAML_MAPPING_END_EVENT;
+        document->schedule_end =
+            document->is_flow ? document->end : offset_of(reader, reader->last_seen);
+    }
     reader->in_schedule = event->type == YAML_SCALAR_EVENT &&
                           strcmp((const char *)event->data.scalar.value, "schedule") == 0;
     if (reader->in_schedule)

@@ -42,7 +42,8 @@ struct document {
     bool is_flow;
     unsigned indent;
     size_t end;                          /* where a further entry can go */
-    size_t schedule_start, schedule_end; /* its entry, up to the next key; both 0 without one */
+    size_t schedule_start, schedule_end; /* its entry; both 0 without one */
+    bool schedule_is_last;
 };
 
 /* Takes `source`, which is decoded. Free the document even if this fails. */

@@ -175,6 +175,10 @@ static int order_of(struct span left, struct span right) {
     return order ? order : (length_of(left) > common) - (length_of(right) > common);
 }
 
+static bool is_in_any_case(struct span span, const char *word) {
+    return length_of(span) == strlen(word) && strncasecmp(span.start, word, length_of(span)) == 0;
+}
+
 /* One term, or two that are compared, of which at least one is not numeric. */
 static struct meaning meaning_of_words(struct span text) {
     enum sign sign = SIGN_NONE;
@@ -183,8 +187,9 @@ static struct meaning meaning_of_words(struct span text) {
     struct span right = next_term(&text, &further);
     if (sign == SIGN_NONE)
         return (struct meaning){.kind = MEANING_WORDS,
-                                .is_truth = span_is(left, "true") || span_is(left, "false"),
-                                .low = span_is(left, "true")};
+                                .is_truth =
+                                    is_in_any_case(left, "true") || is_in_any_case(left, "false"),
+                                .low = is_in_any_case(left, "true")};
     if (sign < SIGN_EQUAL || further != SIGN_NONE)
         return failure(MEANING_MALFORMED, "only numbers and durations can be added or multiplied");
     if (sign > SIGN_UNEQUAL && (looks_numeric(left) || looks_numeric(right)))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "scenario/compiler.h"
+#include "scenario/traps.h"
 #include "util/memory.h"
 
 static bool is_name_byte(char byte) {
@@ -61,7 +62,7 @@ static uint32_t slot_of_use(struct compiler *compiler, const struct symbol *loca
         suggest(compiler->complaints, "set it with `with`, `for`, `into` or `let`; write ${name} "
                                       "where letters follow, and $$ for a dollar sign");
     }
-    return slot_to_read(compiler, local, false);
+    return slot_to_read(compiler, local, false, at);
 }
 
 static void split_into_pieces(struct compiler *compiler, struct operand *operand) {
@@ -252,6 +253,8 @@ struct operand *operand_of_amount(struct compiler *compiler, const struct node *
         suggest(compiler->complaints, "read the variable into a local first");
     else if (strchr(node->text, ','))
         suggest(compiler->complaints, "write numbers without commas, and decimals with a point");
+    else if (strstr(node->text, "\u00a0"))
+        traps_suggest_for_text(node->text, compiler->complaints);
     return operand;
 }
 
@@ -286,7 +289,7 @@ struct operand *operand_of_future(struct compiler *compiler, const struct node *
         compiler->code->searches_names = true;
     } else if (name->roles & searched) {
         operand->form = FORM_NAME_SLOT;
-        operand->slot = slot_to_read(compiler, name, true);
+        operand->slot = slot_to_read(compiler, name, true, node->at);
     } else {
         complain_of_name(compiler, node->at, name, searched);
     }

@@ -223,6 +223,7 @@ void run_prepare(struct run *run, struct program *program, uint64_t *counters, b
     program->main = run_main;
     program->arg = frame;
     program->options.main.name = code->main_name->bytes;
+    program->options.main.name_is_static = true;
     program->options.main.on_task = keep_main_task;
     program->options.workers = code->workers;
     program->options.context = run;

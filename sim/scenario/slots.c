@@ -1,5 +1,7 @@
 /* Which locals and names each coroutine has. A frame has slots only for those that it mentions or
  * must hand on, so that starting a coroutine costs what it uses and not what its starter has. */
+#include <stdlib.h>
+
 #include "scenario/compiler.h"
 #include "util/memory.h"
 
@@ -7,8 +9,17 @@ struct variable {
     struct coroutine *coroutine;
     const struct symbol *name;
     bool is_future;
-    bool is_read; /* by this coroutine, or by one that it starts */
+    bool is_read;    /* by this coroutine, or by one that it starts */
+    bool may_be_set; /* by this coroutine, or before it starts */
     uint32_t slot;
+    struct position read_at; /* the first place in this coroutine, if there is one */
+    const struct heir *heirs;
+};
+
+/* A variable that starts as a copy of another. */
+struct heir {
+    size_t place;
+    const struct heir *next;
 };
 
 static void add_role(struct compiler *compiler, const struct node *node, enum role role) {
@@ -70,14 +81,14 @@ static struct variable *variable_of(struct compiler *compiler, struct coroutine 
         compiler->variables = must_grow(compiler->variables, &compiler->variable_capacity,
                                         compiler->variable_count + 1, sizeof(struct variable));
         compiler->variables[compiler->variable_count++] =
-            (struct variable){coroutine, name, is_future, false, coroutine->slot_count++};
+            (struct variable){coroutine, name, is_future, .slot = coroutine->slot_count++};
         key->mark = (uint32_t)compiler->variable_count;
     }
     return &compiler->variables[key->mark - 1];
 }
 
-static uint32_t slot_read_by(struct compiler *compiler, struct coroutine *coroutine,
-                             const struct symbol *name, bool is_future) {
+static struct variable *variable_read_by(struct compiler *compiler, struct coroutine *coroutine,
+                                         const struct symbol *name, bool is_future) {
     struct variable *variable = variable_of(compiler, coroutine, name, is_future);
     if (!variable->is_read) {
         variable->is_read = true;
@@ -85,15 +96,24 @@ static uint32_t slot_read_by(struct compiler *compiler, struct coroutine *corout
                                     compiler->read_count + 1, sizeof *compiler->reads);
         compiler->reads[compiler->read_count++] = (size_t)(variable - compiler->variables);
     }
+    return variable;
+}
+
+uint32_t slot_to_read(struct compiler *compiler, const struct symbol *name, bool is_future,
+                      struct position at) {
+    struct variable *variable = variable_read_by(compiler, compiler->coroutine, name, is_future);
+    if (!variable->read_at.line)
+        variable->read_at = at;
     return variable->slot;
 }
 
-uint32_t slot_to_read(struct compiler *compiler, const struct symbol *name, bool is_future) {
-    return slot_read_by(compiler, compiler->coroutine, name, is_future);
+static uint32_t slot_set(struct variable *variable) {
+    variable->may_be_set = true;
+    return variable->slot;
 }
 
 uint32_t slot_to_write(struct compiler *compiler, const struct symbol *name, bool is_future) {
-    return variable_of(compiler, compiler->coroutine, name, is_future)->slot;
+    return slot_set(variable_of(compiler, compiler->coroutine, name, is_future));
 }
 
 uint32_t slots_for_scratch(struct compiler *compiler, uint32_t count) {
@@ -103,7 +123,7 @@ uint32_t slots_for_scratch(struct compiler *compiler, uint32_t count) {
 
 uint32_t slot_to_give(struct compiler *compiler, struct start *start, const struct symbol *name) {
     key_for(compiler, start, name, false, true);
-    return variable_of(compiler, start->coroutine, name, false)->slot;
+    return slot_set(variable_of(compiler, start->coroutine, name, false));
 }
 
 bool count_inherited(struct compiler *compiler, size_t more, struct position at) {
@@ -117,6 +137,39 @@ bool count_inherited(struct compiler *compiler, size_t more, struct position at)
     return is_within;
 }
 
+static void hand_on(struct compiler *compiler, struct start *start, size_t place) {
+    struct variable read = compiler->variables[place];
+    struct variable *source = variable_read_by(compiler, start->starter, read.name, read.is_future);
+    struct inheritance *added = compiler_alloc(compiler, 1, sizeof *added);
+    struct heir *heir = compiler_alloc(compiler, 1, sizeof *heir);
+    *added = (struct inheritance){source->slot, read.slot, start->inherited};
+    start->inherited = added;
+    *heir = (struct heir){place, source->heirs};
+    source->heirs = heir;
+}
+
+/* Nothing is known of what a coroutine that is never started would be given. */
+static void spread_what_may_be_set(struct compiler *compiler) {
+    struct variable *variables = compiler->variables;
+    size_t *reached = must_alloc(compiler->variable_count, sizeof *reached);
+    size_t count = 0;
+    for (size_t i = 0; i < compiler->variable_count; i++) {
+        const struct coroutine *coroutine = variables[i].coroutine;
+        variables[i].may_be_set |=
+            !coroutine->starts && coroutine != compiler->code->main.coroutine;
+        if (variables[i].may_be_set)
+            reached[count++] = i;
+    }
+    while (count) {
+        for (const struct heir *heir = variables[reached[--count]].heirs; heir; heir = heir->next) {
+            if (!variables[heir->place].may_be_set)
+                reached[count++] = heir->place;
+            variables[heir->place].may_be_set = true;
+        }
+    }
+    free(reached);
+}
+
 void link_slots(struct compiler *compiler) {
     for (size_t i = 0; i < compiler->read_count; i++) {
         struct variable read = compiler->variables[compiler->reads[i]];
@@ -125,11 +178,18 @@ void link_slots(struct compiler *compiler) {
                 continue;
             if (!count_inherited(compiler, 1, read.coroutine->at))
                 return;
-            struct inheritance *added = compiler_alloc(compiler, 1, sizeof *added);
-            added->from = slot_read_by(compiler, start->starter, read.name, read.is_future);
-            added->to = read.slot;
-            added->next = start->inherited;
-            start->inherited = added;
+            hand_on(compiler, start, compiler->reads[i]);
         }
+    }
+    spread_what_may_be_set(compiler);
+    for (size_t i = 0; i < compiler->variable_count && !compiler->complaints->errors; i++) {
+        const struct variable *variable = &compiler->variables[i];
+        if (variable->may_be_set || !variable->read_at.line)
+            continue;
+        caution_at(compiler->complaints, variable->read_at,
+                   "`%s` is set neither in `%s` nor in what starts it", variable->name->bytes,
+                   variable->coroutine->name);
+        suggest(compiler->complaints, "a coroutine starts with a copy of its starter's locals and "
+                                      "names, and gives none back");
     }
 }

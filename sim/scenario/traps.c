@@ -70,8 +70,10 @@ static size_t copy_line(const struct source *source, size_t offset, char *line, 
 }
 
 static const char *advice_for(const char *line, size_t column, const char *problem) {
-    if (line[column] == '\t' || line[strspn(line, " ")] == '\t')
+    if (line[column] == '\t' || strstr(problem, "tab"))
         return "indent with spaces: YAML does not allow tabs there";
+    if (strncmp(line, "```", 3) == 0)
+        return "remove the Markdown fence from around the scenario";
     if (strstr(problem, "escape") || strstr(problem, "hexdecimal"))
         return "between double quotes a backslash starts an escape; use single quotes";
     if (strstr(problem, "end of stream") || strstr(problem, "document indicator"))

@@ -38,7 +38,8 @@ struct start *compile_start(struct compiler *compiler, const struct written *wri
                            : coroutine_written_out(compiler, written, coroutine);
     start->next = start->coroutine->starts;
     start->coroutine->starts = start;
-    start->options = (sl_task_options){.name = start->coroutine->name, .drop_arg = frame_release};
+    start->options = (sl_task_options){
+        .name = start->coroutine->name, .name_is_static = true, .drop_arg = frame_release};
 
     const struct node *with = option_of(written, "with");
     start->given_count = (uint32_t)want_mapping(compiler, with, "`with`");
