@@ -23,8 +23,8 @@ enum {
     MAX_NAMED_FUTURES = 1 << 20,
     MAX_RUN_MIB = 512, /* for locals, and again for texts */
 
-    /* Past these a run is a livelock. */
-    MAX_ROUNDS = 10000000, /* of loops, with each start of a coroutine as one */
+    /* Past this a run is a livelock. So it is once its rounds of loops and starts of coroutines
+     * pass the simulator's limit on steps, since they may never reach a choice point. */
     MAX_LOG_LINES = 1 << 20
 };
 

@@ -213,10 +213,13 @@ static void forget_last_run(struct run *run) {
     run->assertion_failed = false;
 }
 
-void run_prepare(struct run *run, struct program *program, uint64_t *counters, bool real_threads) {
+void run_prepare(struct run *run, const struct subject *subject, struct program *program,
+                 bool real_threads) {
     const struct code *code = run->code;
     forget_last_run(run);
-    run->counters = counters;
+    run->counters = subject->counters;
+    run->max_rounds =
+        subject->settings.max_steps ? subject->settings.max_steps : SIM_DEFAULT_MAX_STEPS;
     run->is_threaded = real_threads;
     struct frame *frame = frame_for_main(run);
     frame->binding = binding_new(run, code->main_name, code->main.coroutine->at);

@@ -126,7 +126,7 @@ struct run {
     bool is_threaded; /* then `lock` guards all that changes, and is never held over a sl_ call */
     bool tells_logs;
     bool assertion_failed;
-    uint64_t rounds;
+    uint64_t rounds, max_rounds;
     struct lane *loops;
     union object *objects;
 
@@ -156,7 +156,8 @@ struct run {
 
 void run_init(struct run *run, const struct code *code);
 void run_free(struct run *run);
-void run_prepare(struct run *run, struct program *program, uint64_t *counters, bool real_threads);
+void run_prepare(struct run *run, const struct subject *subject, struct program *program,
+                 bool real_threads);
 /* Each ends the run at once. The caller must not hold the lock. */
 __attribute__((noreturn, cold, format(printf, 3, 4))) void
 run_fail(struct run *run, struct position at, const char *format, ...);
@@ -181,7 +182,7 @@ static inline uint64_t run_tally(const struct run *run, uint64_t *counter) {
 }
 
 static inline void run_count_round(struct run *run) {
-    if (UNLIKELY(run_tally(run, &run->rounds) > MAX_ROUNDS))
+    if (UNLIKELY(run_tally(run, &run->rounds) > run->max_rounds))
         run_end_in_livelock();
 }
 

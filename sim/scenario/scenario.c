@@ -15,7 +15,7 @@ static struct scenario *scenario_of(struct subject *subject) {
 
 static void prepare(struct subject *subject, struct program *program, bool real_threads) {
     struct scenario *scenario = scenario_of(subject);
-    run_prepare(&scenario->run, program, subject->counters, real_threads);
+    run_prepare(&scenario->run, subject, program, real_threads);
     if (real_threads)
         program->options.time_scale = scenario->time_scale;
 }

@@ -1,7 +1,9 @@
-/* The files in scenarios/ pass, and together reach every edge case of the runtime. */
+/* The files that are kept: those in scenarios/, and those that libFuzzer found. */
 #include <glob.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "found.h"
 #include "playing.h"
 
 static void check_file(const char *path, json_t *edge_cases) {
@@ -36,9 +38,23 @@ static void the_scenarios_pass_and_reach_every_edge_case(void **state) {
     globfree(&found);
 }
 
+static void awkward_files_are_refused_or_run_and_copied(void **state) {
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob("tests/scenario/found/*", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct stat status;
+        assert_int_equal(stat(found.gl_pathv[i], &status), 0);
+        if (!survives(file_text(found.gl_pathv[i]), (size_t)status.st_size))
+            fail_test_at(found.gl_pathv[i], __FILE__, __LINE__);
+    }
+    globfree(&found);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_scenarios_pass_and_reach_every_edge_case),
+        cmocka_unit_test(awkward_files_are_refused_or_run_and_copied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -184,7 +184,7 @@ static void a_step_that_cannot_be_done_is_an_error_in_the_file(void **state) {
     static const char *const cases[][2] = {
         {"{thread: [run: [sleep: 1s]], as: t}",
          "`sleep: 1s` needs a task, but runs on the plain thread or job `t`"},
-        {"{executor: [run: [spawn: []]], as: t}", "`spawn` needs a task"},
+        {"{executor: [run: [spawn: []]], as: t}", "`spawn: []` needs a task"},
         {"{thread: [run: [protect: [log: a]]], as: t}", "`protect` needs a task"},
         {"{thread: [run: [wrap: f]], as: t}", "`wrap: f` needs a task"},
         {"{thread: [cancel: self], as: t}", "`self` is a task"},

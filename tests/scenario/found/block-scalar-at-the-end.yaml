@@ -1,0 +1,4 @@
+coroutines:
+  main:
+    - log: |
+        no line end

@@ -1,0 +1,3 @@
+? schedule
+: &s [a]
+<<: {coroutines: {main: [{for: i, in: *s, do: [log: "${i}"]}]}}
