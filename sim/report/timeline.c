@@ -220,10 +220,18 @@ static void draw_spans(struct builder *builder, const sl_trace_event *event) {
     }
 }
 
+/* A run stops at its thread's last moment, since a hold that is told later may start there. */
 static void close_all(struct builder *builder) {
+    const struct timeline *timeline = builder->timeline;
     for (size_t i = 0; i < builder->report->cast.count; i++) {
+        uint32_t open = builder->progress[i].span;
         close_span(builder, &builder->progress[i]);
         close_deadline(builder, &builder->progress[i]);
+        struct span *span = open ? &timeline->spans.items[open - 1] : NULL;
+        if (span && span->kind == SPAN_RUN) {
+            sl_id thread = timeline->moments.items[span->from].event->thread;
+            span->to = progress_of(builder, thread)->last_moment - 1;
+        }
     }
 }
 

@@ -17,7 +17,7 @@ static int tear_down(void **state) {
     return 0;
 }
 
-static void tell(struct trace *trace, sl_trace_event event) {
+static void feed(struct trace *trace, sl_trace_event event) {
     trace->observer.notify(trace->observer.context, &event);
 }
 
@@ -25,11 +25,11 @@ static void test_it_owns_its_text_and_places(void **state) {
     struct trace *trace = *state;
     char text[] = "first";
     sl_place place = {text, text, text, 1};
-    tell(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = text, .place = &place});
-    tell(trace, (sl_trace_event){.kind = SL_TRACE_RESUMED, .place = &place});
+    feed(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = text, .place = &place});
+    feed(trace, (sl_trace_event){.kind = SL_TRACE_RESUMED, .place = &place});
     strcpy(text, "later");
     place.line = 2;
-    tell(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = text, .place = &place});
+    feed(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = text, .place = &place});
 
     assert_string_equal(trace->events[0].text, "first");
     assert_string_equal(trace->events[0].place->file, "first");
@@ -42,7 +42,7 @@ static void test_it_owns_its_text_and_places(void **state) {
 
 static void tell_many(struct trace *trace, sl_trace_kind kind, int count) {
     for (int i = 0; i < count; i++)
-        tell(trace, (sl_trace_event){.kind = kind, .time = trace->end + 1});
+        feed(trace, (sl_trace_event){.kind = kind, .time = trace->end + 1});
 }
 
 static void test_past_its_limit_it_keeps_the_log_and_then_only_findings(void **state) {
@@ -75,7 +75,7 @@ static void test_long_text_counts_against_the_limit(void **state) {
     trace->limit = 10;
     const char *line = formatted("%*s", 9 * TRACE_TEXT_PER_EVENT, "");
     for (int i = 0; i < 10; i++)
-        tell(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = line});
+        feed(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .text = line});
     assert_int_equal(trace->count, 2);
 }
 
@@ -86,7 +86,7 @@ enum {
 
 static void *tell_from_a_thread(void *trace) {
     for (int i = 0; i < EVENTS_EACH; i++)
-        tell(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .time = i, .number = i, .text = "line"});
+        feed(trace, (sl_trace_event){.kind = SL_TRACE_LOG, .time = i, .number = i, .text = "line"});
     return NULL;
 }
 
@@ -158,7 +158,7 @@ static void test_the_digest_is_the_same_on_every_platform(void **state) {
     uint64_t digest = 1;
     sl_observer observer = digest_observer(&digest);
     observer.notify(observer.context, &sample);
-    tell(*state, sample);
+    feed(*state, sample);
     assert_int_equal(digest, ((struct trace *)*state)->digest);
     assert_int_equal(digest, 0xf8edfe4a9ae6beb6U);
 }

@@ -120,6 +120,17 @@ static void test_every_scenario_gives_a_well_formed_trace(void **state) {
     globfree(&files);
 }
 
+static void test_a_trace_may_be_cut_anywhere(void **state) {
+    (void)state;
+    const char *scenario = "loops: [sub]\n"
+                           "coroutines:\n"
+                           "  main:\n"
+                           "  - {submit: [sleep: 2s, sleep: 5s], loop: sub}\n"
+                           "  - {timeout: 9s, do: [block: 1s, block: 3s]}\n";
+    for (size_t limit = 1; limit < 40; limit++)
+        assert_well_formed(tell_with(scenario, (struct telling){.trace_limit = limit}));
+}
+
 static void test_real_threads_give_a_well_formed_trace(void **state) {
     (void)state;
     assert_well_formed(tell_with(file_text("scenarios/timeouts/seed-sub-loop.yaml"),
@@ -137,7 +148,7 @@ static const char *name_of_track(const json_t *events, json_int_t track) {
 
 /* A line for each event of this category: its phase, name, track, and times in milliseconds. */
 static const char *outline(const char *scenario, const char *category) {
-    json_t *events = events_of(tell(scenario).chrome);
+    json_t *events = events_of(tell_of(scenario).chrome);
     const char *lines = "";
     size_t index = 0;
     json_t *event = NULL;
@@ -186,6 +197,7 @@ static void test_arrows_join_causes_to_effects(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_scenario_gives_a_well_formed_trace),
+        cmocka_unit_test(test_a_trace_may_be_cut_anywhere),
         cmocka_unit_test(test_real_threads_give_a_well_formed_trace),
         cmocka_unit_test(test_busy_time_deadlines_and_findings),
         cmocka_unit_test(test_arrows_join_causes_to_effects),

@@ -3,7 +3,7 @@
 
 /* Main has these steps, from line 3. */
 static const char *findings_of(const char *steps) {
-    return tell(formatted("coroutines:\n  main:\n%s", steps)).findings;
+    return tell_of(formatted("coroutines:\n  main:\n%s", steps)).findings;
 }
 
 static const char *starving(const char *work) {
@@ -18,13 +18,13 @@ static const char *starving(const char *work) {
 
 static void test_the_founding_starved_timeout(void **state) {
     (void)state;
-    struct told told = tell(file_text("scenarios/timeouts/seed-one-loop.yaml"));
+    struct told told = tell_of(file_text("scenarios/timeouts/seed-one-loop.yaml"));
     assert_contains_in_order(told.findings,
                              "starved_timeout: wait0 timed out at 3s: long_calc held loop main "
                              "from 0s to 3s, past its deadline of 1.5s\n",
                              " in long_calc: block: 3s\n", "starved_timeout: wait1 timed out");
     assert_lacks(told.findings, "wait2");
-    assert_string_equal(tell(file_text("scenarios/timeouts/seed-sub-loop.yaml")).findings, "");
+    assert_string_equal(tell_of(file_text("scenarios/timeouts/seed-sub-loop.yaml")).findings, "");
 }
 
 static void test_unbroken_work_is_one_hold(void **state) {

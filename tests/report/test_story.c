@@ -7,13 +7,13 @@
 
 static void test_the_log_has_time_thread_and_line_in_columns(void **state) {
     (void)state;
-    assert_string_equal(tell("loops: [網路]\n"
-                             "coroutines:\n"
-                             "  main:\n"
-                             "  - log: first\n"
-                             "  - {run: [sleep: 1.5s, log: second], loop: 網路}\n"
-                             "  - {executor: [block: 8.5s, log: third], as: parser}\n"
-                             "  - await: parser\n")
+    assert_string_equal(tell_of("loops: [網路]\n"
+                                "coroutines:\n"
+                                "  main:\n"
+                                "  - log: first\n"
+                                "  - {run: [sleep: 1.5s, log: second], loop: 網路}\n"
+                                "  - {executor: [block: 8.5s, log: third], as: parser}\n"
+                                "  - await: parser\n")
                             .log,
                         "  0s  main    first\n"
                         "1.5s  網路    second\n"
@@ -31,7 +31,7 @@ static const char *const cancelled_remotely =
 static void test_the_story_follows_a_cancel_across_loops(void **state) {
     (void)state;
     assert_contains_in_order(
-        tell(cancelled_remotely).story, "0s  main  main  sets a timeout for 1s\n",
+        tell_of(cancelled_remotely).story, "0s  main  main  sets a timeout for 1s\n",
         "0s  main  main  posts task slow to loop sub\n", "0s  sub         takes its posts\n",
         "0s  sub   slow  sleeps until 5s  (t.yaml:6)\n",
         "1s  main        cancels main, whose timeout is due\n",
@@ -43,21 +43,21 @@ static void test_the_story_follows_a_cancel_across_loops(void **state) {
 static void test_the_story_tells_of_shared_objects(void **state) {
     (void)state;
     assert_contains_in_order(
-        tell("locks: [a]\nqueues: {q: 1}\nvars: {n: 4}\nevents: [go]\n"
-             "futures: {f: main, g: shared}\n"
-             "coroutines:\n"
-             "  main:\n"
-             "  - group:\n"
-             "    - hold: a\n"
-             "      do: [{spawn: [{hold: a, do: [get: q]}], as: next}, sleep: 1s]\n"
-             "    - {put: q, value: 3}\n"
-             "  - {add: n, value: 2}\n"
-             "  - set: go\n"
-             "  - {chain: f, to: g}\n"
-             "  - {resolve: f, value: 9}\n"
-             "  - await: g\n"
-             "  - close: q\n"
-             "  - {try: [put: q], catch: {closed: []}}\n")
+        tell_of("locks: [a]\nqueues: {q: 1}\nvars: {n: 4}\nevents: [go]\n"
+                "futures: {f: main, g: shared}\n"
+                "coroutines:\n"
+                "  main:\n"
+                "  - group:\n"
+                "    - hold: a\n"
+                "      do: [{spawn: [{hold: a, do: [get: q]}], as: next}, sleep: 1s]\n"
+                "    - {put: q, value: 3}\n"
+                "  - {add: n, value: 2}\n"
+                "  - set: go\n"
+                "  - {chain: f, to: g}\n"
+                "  - {resolve: f, value: 9}\n"
+                "  - await: g\n"
+                "  - close: q\n"
+                "  - {try: [put: q], catch: {closed: []}}\n")
             .story,
         "opens a group", "takes lock a", "next  waits for lock a", "releases lock a",
         "hands lock a to next", "queue q: put 3", "waits for its group", "next  queue q: get 3",
@@ -67,7 +67,7 @@ static void test_the_story_tells_of_shared_objects(void **state) {
 
 static void test_a_long_story_keeps_its_start_and_its_end(void **state) {
     (void)state;
-    const char *whole = tell(cancelled_remotely).story;
+    const char *whole = tell_of(cancelled_remotely).story;
     const char *brief = tell_with(cancelled_remotely, (struct telling){.max_lines = 8}).story;
     size_t lines = occurrences(whole, "\n");
     assert_int_equal(occurrences(brief, "\n"), 9);

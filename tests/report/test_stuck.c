@@ -16,7 +16,7 @@ static const char *locking(const char *first, const char *second) {
 
 static void test_locks_in_opposite_orders(void **state) {
     (void)state;
-    assert_string_equal(tell(locking("b", "a")).findings,
+    assert_string_equal(tell_of(locking("b", "a")).findings,
                         "deadlock: nothing can move at 1s; the cycle is first -> second -> first\n"
                         "  first on loop main waits for lock b, held by second\n"
                         "    at t.yaml:8 in one: hold: b\n"
@@ -24,7 +24,7 @@ static void test_locks_in_opposite_orders(void **state) {
                         "    at t.yaml:9 in other: hold: a\n"
                         "  main on loop main waits for first and future second\n"
                         "    at t.yaml:7 in main: gather: [first, second]\n");
-    assert_string_equal(tell(locking("a", "b")).findings, "");
+    assert_string_equal(tell_of(locking("a", "b")).findings, "");
 }
 
 static void test_a_cycle_through_a_thread_a_mutex_and_a_blocked_loop(void **state) {
@@ -39,7 +39,7 @@ static void test_a_cycle_through_a_thread_a_mutex_and_a_blocked_loop(void **stat
                            "  - sleep: 1s\n"
                            "  - result: outsider\n";
     assert_contains_in_order(
-        tell(scenario).findings, "the cycle is main -> thread outsider -> holder -> main\n",
+        tell_of(scenario).findings, "the cycle is main -> thread outsider -> holder -> main\n",
         "main on loop main blocks on job outsider, which comes from thread outsider\n",
         "thread outsider blocks on mutex m, held by holder\n",
         "holder on loop main needs loop main, held by main\n    at t.yaml:5 in main: sleep: 2s\n",
@@ -57,26 +57,26 @@ static void test_a_task_that_its_blocked_loop_never_made(void **state) {
     (void)state;
     const char *line = "outer on loop sub waits for future inner, which comes from task inner, "
                        "which needs loop main, held by main\n";
-    assert_contains_in_order(tell(calling_back()).findings, "the cycle is main -> outer -> main\n",
-                             line);
+    assert_contains_in_order(tell_of(calling_back()).findings,
+                             "the cycle is main -> outer -> main\n", line);
     assert_contains(tell_with(calling_back(), (struct telling){.real_threads = true}).findings,
                     line);
 }
 
 static void test_waits_without_a_cycle(void **state) {
     (void)state;
-    const char *findings = tell("queues: {q: 1, full: 1}\n"
-                                "futures: {f: shared}\n"
-                                "semaphores: {s: 2}\n"
-                                "coroutines:\n"
-                                "  main:\n"
-                                "  - group:\n"
-                                "    - {spawn: [{hold: s, do: []}], as: gone}\n"
-                                "    - {spawn: [{hold: s, do: [get: q]}], as: a}\n"
-                                "    - {spawn: [{hold: s, do: [await: f]}], as: b}\n"
-                                "    - {spawn: [{hold: s, do: []}], as: c}\n"
-                                "    - {spawn: [sleep: forever], as: d}\n"
-                                "    - {spawn: [put: full, put: full], as: e}\n")
+    const char *findings = tell_of("queues: {q: 1, full: 1}\n"
+                                   "futures: {f: shared}\n"
+                                   "semaphores: {s: 2}\n"
+                                   "coroutines:\n"
+                                   "  main:\n"
+                                   "  - group:\n"
+                                   "    - {spawn: [{hold: s, do: []}], as: gone}\n"
+                                   "    - {spawn: [{hold: s, do: [get: q]}], as: a}\n"
+                                   "    - {spawn: [{hold: s, do: [await: f]}], as: b}\n"
+                                   "    - {spawn: [{hold: s, do: []}], as: c}\n"
+                                   "    - {spawn: [sleep: forever], as: d}\n"
+                                   "    - {spawn: [put: full, put: full], as: e}\n")
                                .findings;
     assert_contains_in_order(findings, "deadlock: nothing can move at 0s\n",
                              "main on loop main waits for a, b, c, d and 1 more\n",
@@ -90,15 +90,15 @@ static void test_waits_without_a_cycle(void **state) {
 static void test_a_task_that_waits_for_its_own_lock(void **state) {
     (void)state;
     assert_contains_in_order(
-        tell("locks: [a]\ncoroutines:\n  main: [{hold: a, do: [{hold: a, do: []}]}]\n").findings,
+        tell_of("locks: [a]\ncoroutines:\n  main: [{hold: a, do: [{hold: a, do: []}]}]\n").findings,
         "the cycle is main -> main\n", "main on loop main waits for lock a, held by main\n");
 }
 
 static void test_the_end_of_the_program_waits_for_a_loop(void **state) {
     (void)state;
     assert_contains_in_order(
-        tell("loops: [sub]\nevents: [go]\ncoroutines:\n"
-             "  main: [{submit: [protect: [await: go]], loop: sub, as: stubborn}, sleep: 1s]\n")
+        tell_of("loops: [sub]\nevents: [go]\ncoroutines:\n"
+                "  main: [{submit: [protect: [await: go]], loop: sub, as: stubborn}, sleep: 1s]\n")
             .findings,
         "loop main waits for the end of loop sub, which still has stubborn\n",
         "stubborn on loop sub waits for event go\n");
@@ -106,17 +106,18 @@ static void test_the_end_of_the_program_waits_for_a_loop(void **state) {
 
 static void test_a_long_cycle_is_told_briefly(void **state) {
     (void)state;
-    const char *findings = tell("locks: [a]\n"
-                                "coroutines:\n"
-                                "  main:\n"
-                                "  - hold: a\n"
-                                "    do:\n"
-                                "    - {spawn: [{hold: a, do: []}], as: t0}\n"
-                                "    - for: i\n"
-                                "      in: 1..2000\n"
-                                "      do: [{let: {j: $i - 1}}, {spawn: [await: t$j], as: t$i}]\n"
-                                "    - await: t2000\n")
-                               .findings;
+    const char *findings =
+        tell_of("locks: [a]\n"
+                "coroutines:\n"
+                "  main:\n"
+                "  - hold: a\n"
+                "    do:\n"
+                "    - {spawn: [{hold: a, do: []}], as: t0}\n"
+                "    - for: i\n"
+                "      in: 1..2000\n"
+                "      do: [{let: {j: $i - 1}}, {spawn: [await: t$j], as: t$i}]\n"
+                "    - await: t2000\n")
+            .findings;
     assert_contains(findings, "the cycle is main -> t2000 -> t1999 -> ");
     assert_contains(findings, " -> t1990 -> 1990 more -> main\n");
     assert_contains(findings, "\n  and 1990 more\n");

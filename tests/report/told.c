@@ -80,6 +80,6 @@ struct told tell_with(const char *scenario_text, struct telling telling) {
     return told;
 }
 
-struct told tell(const char *scenario) {
+struct told tell_of(const char *scenario) {
     return tell_with(scenario, (struct telling){0});
 }

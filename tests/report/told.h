@@ -21,7 +21,7 @@ struct telling {
 /* The scenario is called "t.yaml". This checks that the checker and the words agree on the kinds of
  * finding, unless the trace was cut. */
 struct told tell_with(const char *scenario_text, struct telling telling);
-struct told tell(const char *scenario);
+struct told tell_of(const char *scenario);
 struct told tell_report(const struct report *report, size_t max_lines);
 
 #endif
