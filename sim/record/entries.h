@@ -48,8 +48,8 @@ static inline bool entry_is_draw(const struct entry *entry) {
     return entry->kind == ENTRY_MOVE && entry->move.verb >= VERB_OPTION;
 }
 
-/* Which thread lets go of something last is decided outside any bracket, so a replay may make other
- * releases than the recorded run did. Their recorded order is only advice. */
+/* How many releases a run makes depends on how the core counts references, which may change. So a
+ * replay follows them where it can, and otherwise takes or skips them freely. */
 static inline bool entry_is_advice(const struct entry *entry) {
     return entry->kind == ENTRY_MOVE && entry->move.verb == VERB_RELEASE;
 }

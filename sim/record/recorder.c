@@ -214,6 +214,7 @@ static void wrap_real_threads(struct session *session) {
     session->backend.start_thread = start_thread;
     session->backend.adopt = adopt;
     session->backend.halt = halt;
+    session->backend.orders_counts = true;
     session->backend.net = &session->net;
     session->net = *real->net;
     session->net.open_lookup = open_lookup;

@@ -53,12 +53,13 @@ static void see(struct racer *racer, int64_t number) {
     racer->seen = hash_word(racer->seen, (uint64_t)number);
 }
 
-static void destroy_nothing(void *pointer) {
-    (void)pointer;
+/* It runs on whichever thread lets go of the value last. */
+static void destroy_value(void *race) {
+    CHECK_OK(sl_var_add(((struct race *)race)->counter, 1000, NULL));
 }
 
 static int make_value(void *arg, sl_value *out) {
-    return sl_value_own(arg, destroy_nothing, out);
+    return sl_value_own(arg, destroy_value, out);
 }
 
 static void use_shared_things(struct racer *racer) {
@@ -81,8 +82,8 @@ static int race_on_a_thread(void *arg, sl_value *out) {
     for (int turn = 0; turn < TURNS; turn++) {
         sl_future *future = NULL;
         use_shared_things(racer);
-        CHECK_OK(turn % 2 ? sl_submit(racer->race->sub, make_value, NULL, NULL, &future)
-                          : sl_thread_start(make_value, NULL, NULL, &future));
+        CHECK_OK(turn % 2 ? sl_submit(racer->race->sub, make_value, racer->race, NULL, &future)
+                          : sl_thread_start(make_value, racer->race, NULL, &future));
         see(racer, sl_future_result(future, sl_duration_between(0, SL_MICROSECONDS(80)), NULL));
         sl_future_release(future);
         sl_busy(sl_duration_between(0, SL_MICROSECONDS(20)));
@@ -96,8 +97,8 @@ static int race_on_a_loop(void *arg, sl_value *out) {
     for (int turn = 0; turn < TURNS; turn++) {
         sl_future *future = NULL;
         use_shared_things(racer);
-        CHECK_OK(turn % 2 ? sl_submit(racer->race->sub, make_value, NULL, NULL, &future)
-                          : sl_execute(make_value, NULL, NULL, &future));
+        CHECK_OK(turn % 2 ? sl_submit(racer->race->sub, make_value, racer->race, NULL, &future)
+                          : sl_execute(make_value, racer->race, NULL, &future));
         see(racer, sl_wait_for(future, sl_duration_between(0, SL_MICROSECONDS(80)), NULL));
         sl_future_release(future);
     }
@@ -122,10 +123,14 @@ static int run_race(void *arg, sl_value *out) {
     int status = sl_gather(futures, RACERS, NULL);
     for (size_t i = 0; i < RACERS; i++)
         sl_future_release(futures[i]);
+    return status;
+}
+
+static void end_race(void *context) {
+    const struct race *race = context;
     sl_var_free(race->counter);
     sl_mutex_free(race->mutex);
     sl_queue_free(race->queue);
-    return status;
 }
 
 OUTSIDE_A_RUN(a_replay_sees_the_same_orders_times_and_draws) {
@@ -133,9 +138,15 @@ OUTSIDE_A_RUN(a_replay_sees_the_same_orders_times_and_draws) {
     for (int round = 0; round < 10; round++) {
         struct race real = {0};
         struct race replayed = {0};
-        assert_int_equal(record(run_race, &real, path), SL_RECORD_OK);
+        sl_run_options options = {.on_finish = end_race, .context = &real};
+        assert_int_equal(sl_record(run_race, &real, &options, path, NULL), SL_RECORD_OK);
+        options.context = &replayed;
+        sl_record_result_free(&result);
+        sl_record_verdict verdict =
+            sl_replay(run_race, &replayed, &options, &(sl_replay_options){.path = path}, &result);
+        assert_lacks(result.text, "no longer fits");
+        assert_int_equal(verdict, SL_RECORD_OK);
         assert_int_equal(result.status, SL_OK);
-        assert_replays(run_race, &replayed, path, SL_RECORD_OK);
         assert_int_equal(replayed.under_mutex, real.under_mutex);
         for (size_t i = 0; i < RACERS; i++)
             assert_int_equal(replayed.racers[i].seen, real.racers[i].seen);
@@ -350,8 +361,12 @@ static int listen_for_interrupts(void *arg, sl_value *out) {
     return 5;
 }
 
+static void do_nothing(void *arg) {
+    (void)arg;
+}
+
 static void *call_in(void *loop) {
-    CHECK_OK(sl_call_soon(loop, destroy_nothing, NULL));
+    CHECK_OK(sl_call_soon(loop, do_nothing, NULL));
     return NULL;
 }
 
