@@ -118,6 +118,7 @@ static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_threa
     engine->stepped = thread;
     if (op == OP_TAKE)
         return;
+    thread->view.trail = thread->view.trail << 8 | (op + 1);
     uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
     if (op == OP_POST && shared_is_open(object))
         mark = ~mark;

@@ -109,6 +109,7 @@ static void admit(struct engine *engine, struct virtual_thread *thread, uint32_t
     thread->view.creator = creator;
     thread->view.ended = thread->view.enabled = thread->view.busy = thread->view.gated = false;
     thread->view.deadline = SL_FOREVER;
+    thread->view.trail = thread->view.notes[0] = thread->view.notes[1] = 0;
     thread->view.base.error_number = engine->error_number;
     thread->sleep = 0;
     fiber_prepare(&thread->view.base.home, thread->stack, scheduler_thread_main);

@@ -22,6 +22,9 @@ struct sim_thread {
     bool gated;
     struct shared *object; /* valid only while the operation is pending; keep object->id */
     sl_time deadline;      /* of a gated operation, or SL_FOREVER */
+
+    uint32_t trail;    /* its latest operations but takes: a byte of 1 + op each, the last lowest */
+    uint32_t notes[2]; /* the chooser's to write; 0 at first */
 };
 
 /* An answer of the chooser. Threads are logged only where two or more were enabled. */
