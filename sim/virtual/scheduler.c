@@ -25,8 +25,8 @@ static void disable(struct engine *engine, struct virtual_thread *thread) {
 /* After any change to who can run, before a simulated thread goes on. */
 static ALWAYS_INLINE void set_pace(struct engine *engine) {
     bool is_alone = engine->view.enabled_count + engine->complications == 1;
-    atomic_store_explicit(&engine->view.pace.unwatched_until,
-                          is_alone ? engine->settings.max_steps : 0, memory_order_relaxed);
+    atomic_store_explicit(&engine->view.pace.unwatched_until, is_alone ? engine->view.max_steps : 0,
+                          memory_order_relaxed);
 }
 
 void scheduler_admit(struct engine *engine, struct virtual_thread *thread) {
@@ -133,7 +133,7 @@ static NEVER_INLINE struct virtual_thread *pick_with_care(struct engine *engine)
         return NULL;
     if (engine->first_private)
         return take_private(engine);
-    if (UNLIKELY(view->steps >= engine->settings.max_steps)) {
+    if (UNLIKELY(view->steps >= engine->view.max_steps)) {
         engine->halted = SL_ELIVELOCK;
         return NULL;
     }
@@ -149,10 +149,10 @@ static NEVER_INLINE struct virtual_thread *pick_with_care(struct engine *engine)
 /* The thread to run next; NULL when the run is over. */
 static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
     if (engine->view.enabled_count != 1 || engine->complications ||
-        UNLIKELY(engine->view.steps >= engine->settings.max_steps))
+        UNLIKELY(engine->view.steps >= engine->view.max_steps))
         return pick_with_care(engine);
     struct virtual_thread *next = virtual_thread_of(&engine->view.enabled[0]->base);
-    atomic_store_explicit(&engine->view.pace.unwatched_until, engine->settings.max_steps,
+    atomic_store_explicit(&engine->view.pace.unwatched_until, engine->view.max_steps,
                           memory_order_relaxed);
     count_step(engine, next, next->view.object, next->view.op);
     return next;

@@ -190,8 +190,8 @@ static void reset(struct engine *engine, struct chooser *chooser,
     view->steps = view->order = view->decision_count = 0;
     engine->chooser = chooser;
     engine->settings = settings ? *settings : (struct sim_settings){0};
-    if (!engine->settings.max_steps)
-        engine->settings.max_steps = SIM_DEFAULT_MAX_STEPS;
+    view->max_steps =
+        engine->settings.max_steps ? engine->settings.max_steps : SIM_DEFAULT_MAX_STEPS;
     if (engine->settings.max_time <= 0)
         engine->settings.max_time = SIM_DEFAULT_MAX_TIME;
     if (engine->settings.max_time == SL_FOREVER)

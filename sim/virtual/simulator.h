@@ -48,6 +48,7 @@ struct simulator {
         uint64_t steps;
         struct step_counter pace; /* starts with them */
     };
+    uint64_t max_steps; /* of this run */
     uint64_t order; /* a hash of the order in which each object saw its conflicting operations */
     struct decision *decisions; /* of this run so far; safe to read from a crash handler */
     size_t decision_count;
