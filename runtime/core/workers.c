@@ -168,7 +168,8 @@ static int start_job(sl_task_fn fn, void *arg, const sl_task_options *options, b
     job->running = on_own_thread;
     int status = SL_ENOMEM;
     if (!options || future_name_by(thread, future, options)) {
-        emit_made(thread, future->shared.id, SL_OBJECT_SHARED_FUTURE, future->name, 0);
+        emit_made(thread, future->shared.id, SL_OBJECT_SHARED_FUTURE, future->name,
+                  on_own_thread ? 0 : thread->runtime->workers.pool.id);
         status = launch(thread, job);
     }
     if (status != SL_OK) {

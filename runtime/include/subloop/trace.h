@@ -24,7 +24,7 @@ typedef struct sl_place {
 /* The comments give the fields that each kind sets. */
 typedef enum sl_trace_kind {
     SL_TRACE_MADE,         /* object, number: sl_object_kind, text: its name or "", other: the loop
-                              of a task or loop future, or the one that a submission goes to */
+                              of a task or loop future, or the loop or executor that a submission goes to */
     SL_TRACE_JOB_STARTED,  /* object: the future of the job that this thread now runs */
     SL_TRACE_THREAD_ENDED, /* no fields */
     SL_TRACE_LOOP_CLOSING, /* no fields */
