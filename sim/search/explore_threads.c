@@ -118,6 +118,8 @@ static struct sim_thread *starved_thread(const struct explorer *explorer,
                                          const struct simulator *sim) {
     uint64_t halvings = explorer->endless_steps / PATIENCE_HALVES_AFTER;
     uint32_t longest = explorer->has_spinner ? PATIENCE_WITH_A_SPINNER >> halvings : PATIENCE;
+    if (longest > sim->max_steps / 8)
+        longest = (uint32_t)(sim->max_steps / 8);
     struct sim_thread *starved = NULL;
     for (uint32_t i = 0; i < sim->enabled_count; i++) {
         if (explorer->threads[sim->enabled[i]->index].waited > longest) {

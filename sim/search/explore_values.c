@@ -8,7 +8,9 @@ enum {
     /* Sampling cannot be complete, so it is kept from growing faster than the square of a run's
      * length: a run takes two ranges off their low ends, or has one hold-up by jitter. */
     SAMPLES_A_RUN = 2,
-    TIES_A_RANGE = 3
+    TIES_A_RANGE = 3,
+    /* A loop that goes round this often on the chooser's word alone could do so for ever. */
+    MAX_ROUNDS = 1000
 };
 
 static bool is_time(uint32_t kind) {
@@ -54,10 +56,15 @@ void explore_offer_more(struct explorer *explorer) {
 }
 
 /* Whether the run may still give this choice another answer than its lowest. */
-static bool may_vary(const struct explore_run *run, enum choice_kind kind) {
+static bool may_vary(struct explorer *explorer, enum choice_kind kind) {
+    const struct explore_run *run = &explorer->run;
     if (kind == CHOICE_CANCEL)
         return !run->cancelled;
-    return !is_time(kind) || run->samples + sample_cost(kind) <= SAMPLES_A_RUN;
+    if (is_time(kind))
+        return run->samples + sample_cost(kind) <= SAMPLES_A_RUN;
+    if (run->detours == MAX_ROUNDS)
+        explorer->gaps |= GAP_BIT(GAP_CUT_SHORT);
+    return run->detours < MAX_ROUNDS;
 }
 
 /* The same in every order of the threads, and not so plain that ids collide. */
@@ -78,7 +85,12 @@ bool explore_pick_value(struct chooser *chooser, const struct simulator *sim,
     struct explore_run *run = &explorer->run;
     explorer->gaps |= gaps[choice->kind];
     *answer = choice->kind == CHOICE_RANDOM ? fixed_draw(explorer, sim, choice) : choice->low;
-    if (choice->kind == CHOICE_RANDOM || !may_vary(run, choice->kind))
+    if (choice->kind == CHOICE_DURATION && !choice->low && ++run->empty_sleeps > MAX_ROUNDS) {
+        explorer->has_spinner = true;
+        *answer = choice->high;
+        return true;
+    }
+    if (choice->kind == CHOICE_RANDOM || !may_vary(explorer, choice->kind))
         return true;
 
     uint64_t question =
@@ -97,6 +109,7 @@ bool explore_pick_value(struct chooser *chooser, const struct simulator *sim,
     *answer = tree_taken(&explorer->tree, branch)->answer;
     if (*answer != choice->low) {
         run->cancelled |= choice->kind == CHOICE_CANCEL;
+        run->detours += choice->kind == CHOICE_OPTION || choice->kind == CHOICE_FAULT;
         run->samples += is_time(choice->kind) ? sample_cost(choice->kind) : 0;
     }
     return true;

@@ -73,6 +73,7 @@ static void clock_moves(struct chooser *chooser, const struct simulator *sim, sl
     race_blocked(explorer, sim);
     history_clock_moves(&explorer->history);
     explore_note_deadline(explorer, to);
+    explorer->run.empty_sleeps = 0;
 }
 
 static void timer_set(void *context, const sl_trace_event *event) {
@@ -180,7 +181,7 @@ const char *explore_gap_text(enum explore_gap gap) {
         [GAP_JITTER] = "jitter was only sampled",
         [GAP_RANDOM] = "random numbers were only sampled",
         [GAP_SPINNING] = "a thread polls or spins, and not every turn of its loop was tried",
-        [GAP_CUT_SHORT] = "a run was halted or too long, with other threads still going",
+        [GAP_CUT_SHORT] = "a run was halted with other threads still going, or had no end",
         [GAP_NONDETERMINISM] = "the same choices gave different runs",
     };
     return texts[gap];

@@ -25,6 +25,8 @@ struct explore_run {
     uint32_t threads_met, sleepers;
     uint32_t last_thread_branch; /* of the latest step, or NO_BRANCH */
     unsigned preemptions, samples;
+    unsigned detours;      /* options and faults that were not the lowest */
+    unsigned empty_sleeps; /* durations of zero since the clock last moved */
     bool cancelled;
     bool coasting; /* nothing more is to be learnt from it, so it just goes on to its end */
     size_t deadline_count;

@@ -15,13 +15,9 @@ enum {
 };
 
 struct fuzzer {
-    struct chooser chooser;
+    struct order order; /* holds the chooser */
     struct fuzz_options options;
     uint64_t next_run;
-    uint64_t lessons;    /* runs since the learning began */
-    uint64_t next_study; /* among them: the next in which to look for racing sites */
-    bool studies;
-    struct order order;
     struct timing timing;
     struct chance chance;
 };
@@ -49,20 +45,7 @@ bool strategy_from_name(const char *name, enum strategy *out) {
 }
 
 static struct fuzzer *fuzzer_of(struct chooser *chooser) {
-    return CONTAINER_OF(chooser, struct fuzzer, chooser);
-}
-
-static struct sim_thread *pick_thread(struct chooser *chooser, const struct simulator *sim) {
-    return order_pick(&fuzzer_of(chooser)->order, sim);
-}
-
-static struct sim_thread *pick_and_study(struct chooser *chooser, const struct simulator *sim) {
-    struct order *order = &fuzzer_of(chooser)->order;
-    /* PCT's change points count only real choices. */
-    bool forced = sim->enabled_count == 1 && !order->hold_count;
-    struct sim_thread *thread = forced ? sim->enabled[0] : order_pick(order, sim);
-    sites_watch(&order->sites, sim, thread);
-    return thread;
+    return CONTAINER_OF(chooser, struct fuzzer, order.chooser);
 }
 
 static bool pick_value(struct chooser *chooser, const struct simulator *sim,
@@ -93,19 +76,16 @@ static void clock_moves(struct chooser *chooser, const struct simulator *sim, sl
 
 static void run_ends(struct chooser *chooser, const struct simulator *sim, int halted) {
     (void)halted;
-    struct fuzzer *fuzzer = fuzzer_of(chooser);
-    order_end_run(&fuzzer->order, sim);
-    if (fuzzer->studies)
-        sites_learn(&fuzzer->order.sites);
+    order_end_run(&fuzzer_of(chooser)->order, sim);
 }
 
 struct fuzzer *fuzzer_new(const struct fuzz_options *options) {
     struct fuzzer *fuzzer = must_alloc(1, sizeof *fuzzer);
     fuzzer->options = *options;
-    fuzzer->chooser = (struct chooser){.pick_value = pick_value,
-                                       .run_ends = run_ends,
-                                       .observer = {0, timer_set, &fuzzer->timing},
-                                       .injects_cancels = options->inject_cancels};
+    fuzzer->order.chooser = (struct chooser){.pick_value = pick_value,
+                                             .run_ends = run_ends,
+                                             .observer = {0, timer_set, &fuzzer->timing},
+                                             .injects_cancels = options->inject_cancels};
     return fuzzer;
 }
 
@@ -118,43 +98,20 @@ void fuzzer_free(struct fuzzer *fuzzer) {
     free(fuzzer);
 }
 
-static enum strategy strategy_of_run(const struct fuzzer *fuzzer) {
-    /* Its length shares no factor with CANCEL_CYCLE, so each is tried with and without cancels. */
-    static const enum strategy portfolio[] = {
-        STRATEGY_RANDOM,     STRATEGY_READS_FROM, STRATEGY_READS_FROM,
-        STRATEGY_POS,        STRATEGY_READS_FROM, STRATEGY_PCT,
-        STRATEGY_READS_FROM, STRATEGY_POS,        STRATEGY_PCT};
-    /* The first run is always uniform: it shows how long a fair run is. */
-    if (!fuzzer->lessons || fuzzer->options.strategy == STRATEGY_PORTFOLIO)
-        return portfolio[fuzzer->lessons % COUNT_OF(portfolio)];
-    return fuzzer->options.strategy;
-}
-
 struct chooser *fuzzer_chooser(struct fuzzer *fuzzer, uint64_t run) {
     bool first = run % FUZZ_BLOCK_RUNS == 0 || run != fuzzer->next_run;
-    if (first) {
-        fuzzer->lessons = fuzzer->next_study = 0;
-        order_forget(&fuzzer->order);
-    }
-    enum strategy strategy = fuzzer->options.strategy;
-    fuzzer->studies = fuzzer->lessons == fuzzer->next_study &&
-                      (strategy == STRATEGY_PORTFOLIO || strategy == STRATEGY_READS_FROM);
-    if (fuzzer->studies)
-        fuzzer->next_study = 3 * fuzzer->next_study + 3;
-
+    if (first)
+        order_forget(&fuzzer->order, run == 0);
     uint64_t seeds = hash_word(mix64(fuzzer->options.seed), run);
-    bool holds = order_begin_run(&fuzzer->order, strategy_of_run(fuzzer), random_next(&seeds));
+    order_begin_run(&fuzzer->order, fuzzer->options.strategy, random_next(&seeds));
     bool listens = timing_begin_run(&fuzzer->timing, random_next(&seeds), first);
     chance_begin_run(&fuzzer->chance, random_next(&seeds), first);
     if (fuzzer->options.inject_cancels && run % CANCEL_CYCLE)
         chance_plan_cancel(&fuzzer->chance, run - run / CANCEL_CYCLE - 1);
 
-    struct chooser *chooser = &fuzzer->chooser;
-    chooser->pick_thread = fuzzer->studies ? pick_and_study : pick_thread;
-    chooser->sees_every_step = fuzzer->studies || holds;
+    struct chooser *chooser = &fuzzer->order.chooser;
     chooser->observer.kinds = listens ? SL_TRACE_BIT(SL_TRACE_TIMER_SET) : 0;
     chooser->clock_moves = listens ? clock_moves : NULL;
-    fuzzer->lessons++;
     fuzzer->next_run = run + 1;
     return chooser;
 }

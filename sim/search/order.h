@@ -22,16 +22,11 @@ struct hold {
 
 /* Starts zeroed. */
 struct order {
-    struct sim_thread *(*pick)(struct order *order, const struct simulator *sim);
+    struct chooser chooser; /* only pick_thread and sees_every_step are the order's to set */
+    struct sim_thread *(*pick)(struct chooser *chooser, const struct simulator *sim);
     uint64_t random;
-    /* After this many steps every pick is uniform, so that a loop that spins on another thread
-     * ends about as soon as it would under a fair scheduler. */
-    uint64_t patience;
     uint64_t picks;
-
-    struct ranked_thread *threads;
-    uint32_t threads_met;
-    size_t thread_capacity;
+    uint64_t next_step; /* if the simulator has made none unasked since the latest pick */
 
     uint64_t change_points[MAX_CHANGE_POINTS]; /* among the picks; the earliest is last */
     uint32_t change_count;
@@ -39,22 +34,19 @@ struct order {
     uint32_t hold_count;
 
     /* What the block has learnt. */
+    uint64_t runs;
+    /* After this many steps every pick is uniform, so that a loop that spins on another thread
+     * ends about as soon as it would under a fair scheduler. */
+    uint64_t patience;
     uint64_t usual_picks;
+    uint64_t next_study; /* the run in which to look for more sites */
     struct sites sites;
 };
 
 void order_free(struct order *order);
-void order_forget(struct order *order);
-/* Returns whether the strategy must see every step. `strategy` is not the portfolio. */
-bool order_begin_run(struct order *order, enum strategy strategy, uint64_t seed);
+/* Starts a block. Only the very first is `eager`, and studies a run before knowing that it pays. */
+void order_forget(struct order *order, bool eager);
+void order_begin_run(struct order *order, enum strategy strategy, uint64_t seed);
 void order_end_run(struct order *order, const struct simulator *sim);
-
-struct sim_thread *order_pick_uniformly(struct order *order, const struct simulator *sim);
-
-static inline struct sim_thread *order_pick(struct order *order, const struct simulator *sim) {
-    order->picks += sim->enabled_count > 1;
-    return sim->steps < order->patience ? order->pick(order, sim)
-                                        : order_pick_uniformly(order, sim);
-}
 
 #endif

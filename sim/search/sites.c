@@ -24,15 +24,10 @@ struct object_use {
     bool shared, unguarded;
 };
 
-struct watched_thread {
-    uint32_t shape;
-    sl_id mutexes;
-};
-
 void sites_free(struct sites *sites) {
     free(sites->sightings);
     free(sites->uses);
-    free(sites->threads);
+    free(sites->mutexes);
     id_table_free(&sites->site_numbers);
     id_table_free(&sites->object_numbers);
 }
@@ -67,30 +62,27 @@ void sites_watch(struct sites *sites, const struct simulator *sim,
     /* The runtime's bookkeeping, and unlocks, whose order follows from that of the locks. */
     const uint32_t dull = 1U << OP_UNLOCK | 1U << OP_NEXT_JOB | 1U << OP_LOOPS | 1U << OP_SPAWN |
                           1U << OP_EXIT | 1U << OP_JOIN | 1U << OP_RELEASE;
-    if (sim->thread_count == 1 && sim->steps > MAX_SIGHTINGS)
+    if (sim->thread_count == 1 || sites->sighting_count == MAX_SIGHTINGS)
         return;
     if (sites->threads_met < sim->thread_count)
-        sites->threads = must_grow(sites->threads, &sites->thread_capacity, sim->thread_count,
-                                   sizeof *sites->threads);
+        sites->mutexes = must_grow(sites->mutexes, &sites->thread_capacity, sim->thread_count,
+                                   sizeof *sites->mutexes);
     while (sites->threads_met < sim->thread_count)
-        sites->threads[sites->threads_met++] = (struct watched_thread){0};
+        sites->mutexes[sites->threads_met++] = 0;
     if (sim->enabled_count > 1)
         sites->rivals_until = sim->steps + RIVALRY_STEPS;
 
-    struct watched_thread *watched = &sites->threads[thread->index];
-    watched->shape = shape_after(watched->shape, thread->op);
-    if (!(dull >> thread->op & 1) && sim->thread_count > 1 &&
-        sites->sighting_count < MAX_SIGHTINGS) {
-        uint32_t use = note_use(sites, thread, watched->mutexes);
+    if (!(dull >> thread->op & 1)) {
+        uint32_t use = note_use(sites, thread, sites->mutexes[thread->index]);
         if (sim->steps < sites->rivals_until) {
             sites->sightings = must_grow(sites->sightings, &sites->sighting_capacity,
                                          sites->sighting_count + 1, sizeof *sites->sightings);
             sites->sightings[sites->sighting_count++] =
-                (struct sighting){thread->object->id, use, watched->shape};
+                (struct sighting){thread->object->id, use, shape_of(thread)};
         }
     }
     if (thread->op == OP_LOCK || thread->op == OP_UNLOCK)
-        watched->mutexes ^= mix64(thread->object->id);
+        sites->mutexes[thread->index] ^= mix64(thread->object->id);
 }
 
 static void add_object(struct site *site, sl_id object) {
@@ -113,7 +105,8 @@ static struct site *site_of(struct sites *sites, uint32_t shape) {
     return number ? &sites->all[number - 1] : NULL;
 }
 
-void sites_learn(struct sites *sites) {
+bool sites_learn(struct sites *sites) {
+    uint32_t known = sites->count;
     for (uint32_t i = 0; i < sites->count; i++)
         sites->all[i].visits = 0;
     for (size_t i = 0; i < sites->sighting_count; i++) {
@@ -130,22 +123,37 @@ void sites_learn(struct sites *sites) {
     sites->studies++;
     sites->threads_met = 0;
     sites->sighting_count = sites->rivals_until = 0;
+    return sites->count > known;
 }
 
-const struct site *sites_pick(struct sites *sites, uint64_t *random, sl_id *object) {
-    /* The less tried of a few is nearly as good as the least of all, and far cheaper. */
+/* A site with a few objects may be one place in the code or a few, so it has a first try for all of
+ * them together and one for each. */
+static uint32_t first_tries(const struct site *site) {
+    return site->object_count == 1 || site->object_count > SITE_OBJECTS ? 1
+                                                                        : site->object_count + 1;
+}
+
+/* Every first try comes before any other. */
+static uint32_t place_in_line(const struct site *site) {
+    return site->tries < first_tries(site) ? site->tries
+                                           : site->tries - first_tries(site) + SITE_OBJECTS + 1;
+}
+
+struct site_pick sites_pick(struct sites *sites, uint64_t *random) {
+    /* The least tried of a few is nearly as good as the least of all, and far cheaper. */
     uint32_t looks = sites->count < 8 ? sites->count : 8;
-    uint32_t at = (uint32_t)random_below(random, sites->count);
+    uint64_t bits = random_next(random);
+    uint32_t at = (uint32_t)((bits >> 32) * sites->count >> 32);
     struct site *site = &sites->all[at];
     while (--looks) {
         at = at + 1 < sites->count ? at + 1 : 0;
-        if (sites->all[at].tries < site->tries)
+        if (sites->all[at].place < site->place)
             site = &sites->all[at];
     }
-    bool many = site->object_count > SITE_OBJECTS;
-    /* A site with a few objects may be a few places in the code, and gets as many tries. */
-    site->tries += many ? SITE_OBJECTS : SITE_OBJECTS / site->object_count;
-    uint64_t pick = random_below(random, many ? 2 * SITE_OBJECTS : site->object_count);
-    *object = pick < SITE_OBJECTS ? site->objects[pick] : 0;
-    return site;
+    bool is_first = site->tries < first_tries(site);
+    uint32_t known = site->object_count < SITE_OBJECTS ? site->object_count : SITE_OBJECTS;
+    uint32_t object = is_first ? site->tries : (uint32_t)bits % (known + 1);
+    site->tries++;
+    site->place = place_in_line(site);
+    return (struct site_pick){site, object ? site->objects[object - 1] : 0, is_first};
 }

@@ -13,16 +13,15 @@ enum {
     MAX_SITES = 128
 };
 
-static inline uint32_t shape_after(uint32_t shape, enum op op) {
-    _Static_assert(OP_KINDS < 32, "an operation takes five bits");
-    return (shape << 5 | (op + 1)) & 0xfffff;
+static inline uint32_t shape_of(const struct sim_thread *thread) {
+    return thread->trail << 8 | (thread->op + 1);
 }
 
 struct site {
     uint32_t shape;
-    uint32_t visits;  /* in the latest run that was studied */
-    uint32_t traffic; /* the most operations that a run has made on one of its objects */
-    uint32_t tries;
+    uint32_t visits;       /* in the latest run that was studied */
+    uint32_t traffic;      /* the most operations that a run has made on one of its objects */
+    uint32_t tries, place; /* the lowest place is tried next */
     uint32_t object_count; /* SITE_OBJECTS + 1 for more */
     sl_id objects[SITE_OBJECTS];
 };
@@ -34,7 +33,7 @@ struct sites {
 
     struct sighting *sightings; /* of the run that is being studied */
     struct object_use *uses;
-    struct watched_thread *threads;
+    sl_id *mutexes; /* for each thread, a hash of those that it holds */
     size_t sighting_count, sighting_capacity, use_capacity, thread_capacity;
     uint32_t threads_met, studies;
     uint64_t rivals_until; /* step */
@@ -44,12 +43,18 @@ struct sites {
 void sites_free(struct sites *sites);
 void sites_forget(struct sites *sites);
 
-/* To study a run, show it every step, then have it learn. */
-void sites_watch(struct sites *sites, const struct simulator *sim, const struct sim_thread *thread);
-void sites_learn(struct sites *sites);
-
-/* One of those that have been tried least, and one of its objects or 0 for all. There must be one.
+/* To study a run, show it every step, then have it learn. That returns whether it found a new site.
  */
-const struct site *sites_pick(struct sites *sites, uint64_t *random, sl_id *object);
+void sites_watch(struct sites *sites, const struct simulator *sim, const struct sim_thread *thread);
+bool sites_learn(struct sites *sites);
+
+struct site_pick {
+    const struct site *site;
+    sl_id object; /* one of its objects, or 0 for any */
+    bool is_first;
+};
+
+/* One of those that have been tried least. There must be one. */
+struct site_pick sites_pick(struct sites *sites, uint64_t *random);
 
 #endif

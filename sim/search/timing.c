@@ -7,7 +7,9 @@
 
 enum {
     EARLY_DEADLINES = 8, /* noted even before the window: they are often the outer limits */
-    AIM_TRIES = 16
+    AIM_TRIES = 16,
+    LEAST_EXTREME_DRAWS = 256,
+    LONG_RUN_DRAWS = 1024
 };
 
 /* Sums and differences of times below this cannot overflow. */
@@ -71,9 +73,16 @@ static bool take_aim(struct timing *timing) {
     return false;
 }
 
+static bool listens(const struct timing *timing) {
+    return timing->mode >= TIMING_SURVEY;
+}
+
 static enum timing_mode pick_mode(struct timing *timing) {
     uint64_t eighth = random_below(&timing->random, 8);
-    if (eighth < 4 && take_aim(timing))
+    /* Hearing of every deadline slows a run, and one survey of a long run has many to aim at. */
+    bool reuses =
+        timing->usual_draws > LONG_RUN_DRAWS && eighth < 7 && random_below(&timing->random, 4);
+    if ((eighth < 4 || reuses) && take_aim(timing))
         return TIMING_AIMED;
     if (eighth == 6)
         return TIMING_TIES;
@@ -91,9 +100,9 @@ bool timing_begin_run(struct timing *timing, uint64_t seed, bool first) {
     else
         timing->mode = pick_mode(timing);
 
-    timing->style = timing->mode == TIMING_AIMED
-                        ? timing->survey.style
-                        : draw_style(seed, timing->mode == TIMING_BLIND && timing->usual_draws);
+    bool extreme = timing->mode == TIMING_BLIND && timing->usual_draws;
+    timing->extreme_until = extreme ? 2 * timing->usual_draws + LEAST_EXTREME_DRAWS : 0;
+    timing->style = timing->mode == TIMING_AIMED ? timing->survey.style : draw_style(seed, extreme);
     if (timing->mode == TIMING_SURVEY) {
         uint64_t spare =
             timing->usual_draws > SURVEY_DRAWS ? timing->usual_draws - SURVEY_DRAWS : 0;
@@ -101,7 +110,7 @@ bool timing_begin_run(struct timing *timing, uint64_t seed, bool first) {
         timing->survey.window_start = random_below(&timing->random, spare + 1);
         timing->survey.draw_count = timing->survey.deadline_count = 0;
     }
-    return timing->mode == TIMING_SURVEY || timing->mode == TIMING_TIES;
+    return listens(timing);
 }
 
 static void survey_deadline(struct timing *timing, sl_time deadline) {
@@ -157,20 +166,16 @@ static bool is_held_up(const struct draw_style *style, const struct sim_thread *
            (style->seed >> 63 || mix64(style->seed + thread->base.id) & 1);
 }
 
-static sl_duration styled_value(const struct draw_style *style, const struct sim_thread *thread,
-                                uint64_t key, const struct choice *choice) {
-    uint64_t state = style->seed ^ key;
-    uint64_t bits = random_next(&state);
-    if (choice->kind == CHOICE_JITTER && !is_held_up(style, thread, bits >> 8))
-        return choice->low;
+/* The low bits of `bits` pick the kind of value, and the high ones the value. */
+static inline sl_duration styled_value(const struct draw_style *style, uint64_t bits,
+                                       const struct choice *choice) {
     if ((bits & 15) < style->low_share)
         return choice->low;
     if (15 - (bits & 15) < style->high_share)
         return choice->high;
     /* Some are drawn from a small part of the range, or 1ms..10s would never be 5ms. */
-    unsigned narrowing = (bits & 0x70) ? 0 : (unsigned)(bits >> 32) % 16;
-    return random_between(&state, choice->low,
-                          choice->low + ((choice->high - choice->low) >> narrowing));
+    uint64_t span = (uint64_t)(choice->high - choice->low) >> (bits & 0x70 ? 0 : bits >> 7 & 15);
+    return choice->low + (sl_duration)(__extension__(unsigned __int128) bits * (span + 1) >> 64);
 }
 
 static COLD void meet_new_threads(struct timing *timing, const struct simulator *sim) {
@@ -180,11 +185,10 @@ static COLD void meet_new_threads(struct timing *timing, const struct simulator 
         timing->keys[timing->threads_met] = mix64(sim->threads[timing->threads_met]->base.id);
 }
 
-sl_duration timing_pick(struct timing *timing, const struct simulator *sim,
-                        const struct choice *choice) {
+static NEVER_INLINE sl_duration pick_with_care(struct timing *timing, const struct simulator *sim,
+                                               const struct choice *choice) {
     if (timing->threads_met < sim->thread_count)
         meet_new_threads(timing, sim);
-    timing->draws++;
     uint64_t key = ++timing->keys[sim->current->index];
     sl_time end = -1;
     if (key == timing->aimed_key)
@@ -194,8 +198,23 @@ sl_duration timing_pick(struct timing *timing, const struct simulator *sim,
     if (end >= sim->now && end - sim->now >= choice->low && end - sim->now <= choice->high)
         return end - sim->now;
 
-    sl_duration value = styled_value(&timing->style, sim->current, key, choice);
+    uint64_t bits = mix64(timing->style.seed ^ key);
+    bool spared =
+        choice->kind == CHOICE_JITTER && !is_held_up(&timing->style, sim->current, bits >> 11);
+    sl_duration value = spared ? choice->low : styled_value(&timing->style, bits, choice);
     if (timing->mode == TIMING_SURVEY)
         survey_draw(timing, &(struct draw){key, sim->now, value, choice->low, choice->high});
     return value;
+}
+
+sl_duration timing_pick(struct timing *timing, const struct simulator *sim,
+                        const struct choice *choice) {
+    /* A loop that polls with the shortest sleep every time might never get anywhere. */
+    if (UNLIKELY(++timing->draws == timing->extreme_until))
+        timing->style = draw_style(timing->style.seed, false);
+    uint32_t thread = sim->current->index;
+    if (listens(timing) || choice->kind == CHOICE_JITTER || thread >= timing->threads_met ||
+        timing->keys[thread] + 1 == timing->aimed_key)
+        return pick_with_care(timing, sim, choice);
+    return styled_value(&timing->style, mix64(timing->style.seed ^ ++timing->keys[thread]), choice);
 }

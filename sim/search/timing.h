@@ -15,9 +15,9 @@ enum {
 
 enum timing_mode {
     TIMING_BLIND,
-    TIMING_SURVEY,
     TIMING_AIMED,
-    TIMING_TIES /* many draws land on deadlines of the same run */
+    TIMING_SURVEY, /* this and the next are told of deadlines */
+    TIMING_TIES    /* many draws land on deadlines of the same run */
 };
 
 /* A thread's Nth draw depends on nothing but these, so it is the same in any order of threads. */
@@ -38,7 +38,7 @@ struct timing {
     enum timing_mode mode;
     uint64_t random;
     struct draw_style style;
-    uint64_t draws;
+    uint64_t draws, extreme_until;
     uint64_t *keys; /* of each thread's latest draw */
     uint32_t threads_met;
     size_t thread_capacity;

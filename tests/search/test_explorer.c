@@ -108,20 +108,28 @@ static void lands_posts_on_every_turn_of_a_busy_loop(void **state) {
     assert_explores(busy_loop(500, 1), defaults, 2, 0);
 }
 
-static void thins_out_a_busy_loop_that_costs_too_much(void **state) {
-    (void)state;
-    struct rig *rig = rig_new(busy_loop(300, 2));
+/* As if its budget for polling were gone, and `steps` of that for endless searches. */
+static struct haul explore_after_spending(struct rig *rig, uint64_t steps) {
     struct haul haul = {0};
     struct explorer *explorer = explorer_new(&defaults);
-    explorer->poll_steps = UINT32_MAX; /* as if the budget had been spent */
+    explorer->poll_steps = UINT32_MAX;
+    explorer->endless_steps = steps;
     for (struct chooser *chooser; (chooser = explorer_next(explorer));) {
         rig_run(rig, chooser);
         haul_add(&haul, rig);
     }
+    haul.gaps = explorer_gaps(explorer);
+    explorer_free(explorer);
+    return haul;
+}
+
+static void thins_out_a_busy_loop_that_costs_too_much(void **state) {
+    (void)state;
+    struct rig *rig = rig_new(busy_loop(300, 2));
+    struct haul haul = explore_after_spending(rig, 0);
     assert_int_equal(haul.outcomes.count, 6);
     assert_in_range(haul.runs, 6, 1000);
-    assert_int_equal(explorer_gaps(explorer), GAP_BIT(GAP_SPINNING));
-    explorer_free(explorer);
+    assert_int_equal(haul.gaps, GAP_BIT(GAP_SPINNING));
     haul_free(&haul);
     rig_free(rig);
 }
@@ -136,6 +144,49 @@ static void gets_past_a_thread_that_spins(void **state) {
                                   "let: {f: 0}, {while: $f == 0, do: [%s]}]}",
                                   polls[i]),
                         defaults, 1, GAP_BIT(GAP_SPINNING));
+}
+
+static void lets_time_pass_in_a_poll_with_a_range_from_zero(void **state) {
+    (void)state;
+    struct rig *rig = rig_new("coroutines: {main: [{while: $now < 2s, do: [sleep: 0..1s]}]}");
+    struct haul haul = rig_explore(rig, defaults, 20);
+    assert_int_equal(haul.failures, 0);
+    assert_true(haul.gaps & GAP_BIT(GAP_SPINNING));
+    haul_free(&haul);
+    rig_free(rig);
+}
+
+static void is_fair_within_a_low_limit_of_steps(void **state) {
+    (void)state;
+    struct rig *rig = rig_new("vars: {flag: 0}\ncoroutines: {main: [{thread: [add: flag], as: t}, "
+                              "let: {f: 0}, {while: $f == 0, do: [{read: flag, into: f}]}]}");
+    rig->trial.subject->settings.max_steps = 200;
+    struct haul haul = rig_explore(rig, defaults, PLENTY);
+    assert_int_equal(haul.failures, 0);
+    assert_int_equal(rig_fuzz(rig, (struct fuzz_options){0}, 500), 0);
+    haul_free(&haul);
+    rig_free(rig);
+}
+
+static void gives_up_on_endless_retries(void **state) {
+    (void)state;
+    assert_explores("coroutines: {main: [{while: 1, do: [choose: [[return: 0], []]]}]}", defaults,
+                    1, GAP_BIT(GAP_CUT_SHORT));
+}
+
+static void gives_up_on_endless_livelocks(void **state) {
+    (void)state;
+    struct rig *rig = rig_new("vars: {x: 0}\n"
+                              "coroutines:\n"
+                              "  main: [{thread: spin, as: t}, run: spin]\n"
+                              "  spin: [{while: 1, do: [add: x]}]\n");
+    rig->trial.subject->settings.max_steps = 1000;
+    struct haul haul = explore_after_spending(rig, EXPLORE_ENDLESS_STEPS - 10000);
+    assert_in_range(haul.runs, 10, 11);
+    assert_int_equal(haul.failures, haul.runs);
+    assert_int_equal(haul.gaps, GAP_BIT(GAP_CUT_SHORT));
+    haul_free(&haul);
+    rig_free(rig);
 }
 
 /* ---- What only C can do ---- */
@@ -246,6 +297,10 @@ int main(void) {
         cmocka_unit_test(lands_posts_on_every_turn_of_a_busy_loop),
         cmocka_unit_test(thins_out_a_busy_loop_that_costs_too_much),
         cmocka_unit_test(gets_past_a_thread_that_spins),
+        cmocka_unit_test(lets_time_pass_in_a_poll_with_a_range_from_zero),
+        cmocka_unit_test(is_fair_within_a_low_limit_of_steps),
+        cmocka_unit_test(gives_up_on_endless_retries),
+        cmocka_unit_test(gives_up_on_endless_livelocks),
         cmocka_unit_test(tries_every_fault),
         cmocka_unit_test(says_that_random_numbers_were_sampled),
         cmocka_unit_test(notices_a_subject_that_does_not_repeat),

@@ -125,6 +125,14 @@ static void no_strategy_starves_a_thread_that_others_spin_on(void **state) {
     }
 }
 
+static void a_poll_with_a_range_from_zero_lets_time_pass(void **state) {
+    (void)state;
+    struct haul haul = fuzz_text("coroutines: {main: [{while: $now < 2s, do: [sleep: 0..1s]}]}",
+                                 (struct fuzz_options){0}, 500);
+    assert_int_equal(haul.failures, 0);
+    haul_free(&haul);
+}
+
 static void cancels_at_each_wait_in_turn(void **state) {
     (void)state;
     /* 30 waits take 30 of the first 40 runs, and the others have no cancel. */
@@ -184,6 +192,7 @@ int main(void) {
         cmocka_unit_test(each_strategy_has_a_name_and_finds_a_race),
         cmocka_unit_test(a_block_is_the_same_whatever_came_before),
         cmocka_unit_test(no_strategy_starves_a_thread_that_others_spin_on),
+        cmocka_unit_test(a_poll_with_a_range_from_zero_lets_time_pass),
         cmocka_unit_test(cancels_at_each_wait_in_turn),
         cmocka_unit_test(reaches_the_ends_of_a_range_and_both_sides_of_a_deadline),
         cmocka_unit_test(faults_come_in_bursts_that_end),
