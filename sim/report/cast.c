@@ -43,7 +43,9 @@ static void note_object(struct cast *cast, const sl_trace_event *event) {
             entity->kind = (sl_object_kind)event->number;
             entity->name = event->text;
             entity->made = event;
-            entity->home = event->other;
+            entity->is_pooled = event->number == SL_OBJECT_SHARED_FUTURE && event->other &&
+                                !cast_number(cast, event->other);
+            entity->home = entity->is_pooled ? 0 : event->other;
         }
         break;
     case SL_TRACE_SCOPE_ENTERED:
@@ -107,7 +109,7 @@ static const char *noun_of(const struct entity *entity) {
     case SL_OBJECT_LOOP_FUTURE:
     case SL_OBJECT_SHARED_FUTURE:
     case SL_OBJECT_WRAPPER:
-        return entity->started ? "job" : "future";
+        return entity->started || entity->is_pooled ? "job" : "future";
     default:
         return sl_object_kind_name(entity->kind);
     }

@@ -18,6 +18,7 @@ struct entity {
     const sl_trace_event *timed_out; /* of a scope */
     const sl_place *first_place;     /* of a task or job */
     sl_id home;                      /* the loop of a task, a loop future or a submission */
+    bool is_pooled;                  /* a job of the executor */
     sl_id source;                    /* the latest future chained to it */
     sl_id job;                       /* the latest that a thread started */
 };

@@ -70,8 +70,11 @@ static bool is_waiter(const struct teller *teller, uint32_t node) {
 /* Goes on from what is waited for, through locks and futures, to the next that waits. */
 static void write_onward(const struct teller *teller, uint32_t node) {
     static const char *const bonds[] = {
-        [BOND_WAITS] = ", which waits for",    [BOND_NEEDS_LOOP] = ", which needs",
-        [BOND_HELD_BY] = ", held by",          [BOND_COMES_FROM] = ", which comes from",
+        [BOND_WAITS] = ", which waits for",
+        [BOND_NEEDS_LOOP] = ", which needs",
+        [BOND_HELD_BY] = ", held by",
+        [BOND_COMES_FROM] = ", which comes from",
+        [BOND_QUEUED] = ", which is queued behind",
         [BOND_OUTLASTS] = ", which still has",
     };
     for (size_t hops = 0; hops < MOST_HOPS && !is_waiter(teller, node); hops++) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "seam/compiler.h"
 #include "seam/random.h"
 #include "util/memory.h"
 
@@ -123,6 +124,23 @@ static void connect_pending(struct waits *waits, const struct entity *entity) {
         add_edge(waits, entity->id, entity->home, BOND_NEEDS_LOOP);
 }
 
+/* To a few of the threads only, so that edges do not grow as jobs times threads. */
+static void connect_queued_jobs(struct waits *waits) {
+    const struct cast *cast = waits->cast;
+    sl_id threads[8];
+    size_t count = 0;
+    for (size_t i = 1; i < cast->count && count < COUNT_OF(threads); i++) {
+        const struct entity *job = &cast->entities[i];
+        if (job->is_pooled && job->started && !job->ended)
+            threads[count++] = job->started->thread;
+    }
+    for (size_t i = 1; i < cast->count; i++) {
+        const struct entity *job = &cast->entities[i];
+        for (size_t j = 0; j < count && job->is_pooled && !job->started && !job->ended; j++)
+            add_edge(waits, job->id, threads[j], BOND_QUEUED);
+    }
+}
+
 /* A lock that was handed to a task which cannot run is not what that task waits for. */
 static bool is_served(const struct waits *waits, const sl_trace_event *stuck) {
     const struct node *lock = &waits->nodes[cast_number(waits->cast, stuck->object)];
@@ -189,6 +207,7 @@ void waits_init(struct waits *waits, const struct cast *cast, const struct trace
             connect_stuck(waits, &trace->events[i]);
     for (size_t i = 1; i < cast->count; i++)
         connect_pending(waits, &cast->entities[i]);
+    connect_queued_jobs(waits);
     find_cycle(waits);
 }
 

@@ -9,6 +9,7 @@ enum bond {
     BOND_NEEDS_LOOP, /* a task or loop future, for a loop that is blocked */
     BOND_HELD_BY,    /* a lock by its holder, or a blocked loop by its task */
     BOND_COMES_FROM, /* a future, from its source or from the thread that runs its job */
+    BOND_QUEUED,     /* a job, behind the threads of the executor */
     BOND_OUTLASTS    /* a loop or the program ends only after its tasks and threads */
 };
 

@@ -108,6 +108,17 @@ static void test_a_swallowed_cancel(void **state) {
                     "a was cancelled by shutdown at 1s");
 }
 
+static void test_an_injected_cancel_may_end_main_but_not_be_swallowed(void **state) {
+    (void)state;
+    const struct telling injecting = {.cancel_at_wait = 1};
+    struct told told = tell_with("coroutines:\n  main: [sleep: 1s]\n", injecting);
+    assert_contains_in_order(told.story, "has a cancel injected", "ends: cancelled");
+    assert_string_equal(told.findings, "");
+    told =
+        tell_with("coroutines:\n  main: [{try: [sleep: 1s], catch: {cancelled: []}}]\n", injecting);
+    assert_contains(told.findings, "swallowed_cancel: main was cancelled by injection at 0s");
+}
+
 static void test_many_of_a_kind_are_counted(void **state) {
     (void)state;
     const char *findings =
@@ -144,6 +155,7 @@ int main(void) {
         cmocka_unit_test(test_main_ending_badly),
         cmocka_unit_test(test_a_lost_result),
         cmocka_unit_test(test_a_swallowed_cancel),
+        cmocka_unit_test(test_an_injected_cancel_may_end_main_but_not_be_swallowed),
         cmocka_unit_test(test_many_of_a_kind_are_counted),
         cmocka_unit_test(test_a_finding_past_the_cut_is_still_told),
     };

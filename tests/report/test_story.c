@@ -89,7 +89,8 @@ static struct traced trace_program(sl_task_fn main_task, const void *arg) {
     int status =
         sl_sim_run(main_task, (void *)arg, &(sl_run_options){.observer = &trace->observer}, 0);
     return (struct traced){
-        trace, report_new(&(struct report_source){.trace = trace, .ending = {SL_OK, status}})};
+        trace, report_new(&(struct report_source){
+                   .trace = trace, .ending = {status == SL_EDEADLOCK ? status : SL_OK, status}})};
 }
 
 static struct told tell_and_free(struct traced traced) {
@@ -181,6 +182,31 @@ static void test_findings_of_code_without_places(void **state) {
     assert_contains(told.html, "segmentation fault");
 }
 
+static int take_permit(void *semaphore, sl_value *out) {
+    (void)out;
+    return sl_semaphore_acquire(semaphore);
+}
+
+static int release_for_others(void *arg, sl_value *out) {
+    sl_semaphore *semaphore = NULL;
+    int status = sl_semaphore_new("s", 1, &semaphore);
+    const char *const takers[] = {"first", "second", "third"};
+    (void)arg, (void)out;
+    for (size_t i = 0; i < 3 && status == SL_OK; i++) {
+        status = sl_wait_for_task(take_permit, semaphore, &(sl_task_options){.name = takers[i]},
+                                  SL_FOREVER, NULL);
+        if (i == 0 && status == SL_OK)
+            status = sl_semaphore_release(semaphore);
+    }
+    return status;
+}
+
+static void test_a_permit_that_another_released_is_not_held(void **state) {
+    (void)state;
+    assert_contains(tell_and_free(trace_program(release_for_others, NULL)).findings,
+                    "third on loop main waits for semaphore s, held by second, which has ended\n");
+}
+
 static int log_number(void *number, sl_value *out) {
     (void)out;
     int status = sl_sleep(SL_SECONDS(1));
@@ -241,6 +267,7 @@ int main(void) {
         cmocka_unit_test(test_a_long_story_keeps_its_start_and_its_end),
         cmocka_unit_test(test_any_bytes_stay_text),
         cmocka_unit_test(test_findings_of_code_without_places),
+        cmocka_unit_test(test_a_permit_that_another_released_is_not_held),
         cmocka_unit_test(test_the_first_difference_in_words),
         cmocka_unit_test(test_real_times_are_rounded_to_suit_the_run),
         cmocka_unit_test(test_an_empty_trace),

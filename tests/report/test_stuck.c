@@ -104,6 +104,34 @@ static void test_the_end_of_the_program_waits_for_a_loop(void **state) {
         "stubborn on loop sub waits for event go\n");
 }
 
+static void test_the_end_of_the_program_waits_for_a_thread(void **state) {
+    (void)state;
+    assert_contains_in_order(
+        tell_of("futures: {f: shared, g: shared}\ncoroutines:\n"
+                "  main: [{chain: f, to: g}, {chain: g, to: f}, {thread: [result: f], as: t}]\n")
+            .findings,
+        "nothing can move at 0s\n", "loop main waits for the end of thread t\n",
+        "thread t blocks on future f, which comes from future g");
+}
+
+static void test_a_lock_handed_to_a_task_whose_loop_is_blocked(void **state) {
+    (void)state;
+    const char *scenario = "loops: [sub]\n"
+                           "locks: [a]\n"
+                           "coroutines:\n"
+                           "  main:\n"
+                           "  - hold: a\n"
+                           "    do:\n"
+                           "    - {spawn: [{hold: a, do: []}], as: served}\n"
+                           "    - sleep: 1s\n"
+                           "  - {submit: [{hold: a, do: []}], loop: sub, as: late}\n"
+                           "  - result: late\n";
+    assert_contains_in_order(tell_of(scenario).findings,
+                             "the cycle is main -> late -> served -> main\n",
+                             "late on loop sub waits for lock a, held by served\n",
+                             "served on loop main needs loop main, held by main\n");
+}
+
 static void test_a_long_cycle_is_told_briefly(void **state) {
     (void)state;
     const char *findings =
@@ -151,6 +179,8 @@ int main(void) {
         cmocka_unit_test(test_waits_without_a_cycle),
         cmocka_unit_test(test_a_task_that_waits_for_its_own_lock),
         cmocka_unit_test(test_the_end_of_the_program_waits_for_a_loop),
+        cmocka_unit_test(test_the_end_of_the_program_waits_for_a_thread),
+        cmocka_unit_test(test_a_lock_handed_to_a_task_whose_loop_is_blocked),
         cmocka_unit_test(test_a_long_cycle_is_told_briefly),
         cmocka_unit_test(test_a_livelock_names_who_spins_first),
     };

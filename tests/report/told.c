@@ -35,17 +35,35 @@ static finding_set kinds_in(const char *findings) {
     return kinds;
 }
 
-static struct verdict run(struct subject *subject, struct telling telling, struct trace *trace) {
+struct injector {
     struct seeded_chooser seeded;
+    unsigned waits_left;
+};
+
+static bool cancel_one_wait(struct chooser *chooser, const struct simulator *sim,
+                            const struct choice *choice, int64_t *answer) {
+    struct injector *injector = CONTAINER_OF(chooser, struct injector, seeded.chooser);
+    (void)sim;
+    *answer = choice->kind == CHOICE_CANCEL ? --injector->waits_left == 0 : choice->low;
+    return true;
+}
+
+static struct verdict run(struct subject *subject, struct telling telling, struct trace *trace) {
+    struct injector injector = {.waits_left = telling.cancel_at_wait};
+    struct chooser *chooser = &injector.seeded.chooser;
     struct trial trial;
     struct verdict verdict;
     trial_init(&trial, subject, 0);
-    seeded_chooser_init(&seeded, telling.seed, telling.seed == 0);
+    seeded_chooser_init(&injector.seeded, telling.seed, telling.seed == 0);
+    if (telling.cancel_at_wait) {
+        chooser->injects_cancels = true;
+        chooser->pick_value = cancel_one_wait;
+    }
     if (telling.real_threads)
         trial_run_on_threads(&trial, &(struct real_run){.time_scale = 0.01, .trace = trace},
                              &verdict);
     else
-        trial_run_traced(&trial, &seeded.chooser, trace, &verdict);
+        trial_run_traced(&trial, chooser, trace, &verdict);
     trial_destroy(&trial);
     return verdict;
 }

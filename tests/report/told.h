@@ -16,6 +16,7 @@ struct telling {
     uint64_t max_steps;
     size_t trace_limit, max_lines;
     bool real_threads;
+    unsigned cancel_at_wait; /* from 1 */
 };
 
 /* The scenario is called "t.yaml". This checks that the checker and the words agree on the kinds of
