@@ -59,7 +59,7 @@ void child_watch(struct child *child, sl_duration patience) {
         return;
     }
     /* If the parent was stopped too, as by Ctrl-Z, that time is not the run's fault. */
-    sl_duration most = SL_MILLISECONDS(2 * CHILD_POLL_MS);
+    sl_duration most = 2 * SL_MILLISECONDS(CHILD_POLL_MS);
     child->stalled += passed < most ? passed : most;
 
     if (pulse->activity == DYING || pulse->barked) {

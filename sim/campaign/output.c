@@ -12,7 +12,7 @@
 
 #include "util/memory.h"
 
-static char *cannot_write(const char *path, int error) {
+__attribute__((returns_nonnull)) static char *cannot_write(const char *path, int error) {
     return must_format("cannot write %s: %s", path, strerror(error));
 }
 
@@ -44,6 +44,7 @@ static FILE *open_temporary(const char *folder, char **path) {
 static void forget(struct output *output) {
     free(output->target);
     free(output->temporary);
+    output->target = output->temporary = NULL;
 }
 
 static int open_beside_target(struct output *output) {

@@ -16,7 +16,7 @@
 #define MAX_RANGE_BLOCKS 4096
 /* While one worker lags, each of the others may get this many batches ahead. */
 #define WAITING_PER_JOB 32
-#define BLOAT_KIB (16 * 1024)
+#define BLOAT_KIB (16L * 1024)
 #define INTERRUPT_PATIENCE SL_SECONDS(1)
 
 struct slot {

@@ -41,7 +41,7 @@ void shard_union_free(struct shard_union *all) {
 
 static struct merged *find(const struct shard_union *all, const char *name) {
     json_t *index = json_object_get(all->index_by_name, name);
-    return index ? all->subjects[json_integer_value(index)] : NULL;
+    return index && all->subjects ? all->subjects[json_integer_value(index)] : NULL;
 }
 
 static void adopt(struct shard_union *all, struct merged *merged) {

@@ -233,12 +233,6 @@ static char *refuse(const struct command *command, int code, const char *word) {
         return must_format("--%s takes no value", option_entries[optopt - FIRST_OPTION].name);
     if (optopt)
         return must_format("there is no option -%c", optopt);
-    size_t length = strcspn(word + 2, "=");
-    for (const struct option_entry *entry = option_entries; entry->name; entry++)
-        if (strlen(entry->name) == length && strncmp(entry->name, word + 2, length) == 0)
-            return must_format("--%s is an option of `%s`, not of `%s`", entry->name,
-                               verb_name((enum verb)__builtin_ctz(entry->verbs)),
-                               verb_name(command->verb));
     return must_format("`%s` has no option %s", verb_name(command->verb), word);
 }
 
@@ -254,16 +248,22 @@ static const char *check_together(const struct command *command) {
     return NULL;
 }
 
+/* The verb's own come first, and so win. The others are there to be refused by name, as getopt_long
+ * would take `run --time` to be short for --time-scale. */
+static void list_options(enum verb verb, struct option *options) {
+    for (int own = 1; own >= 0; own--) {
+        for (int i = 0; option_entries[i].name; i++) {
+            const struct option_entry *entry = &option_entries[i];
+            int argument = entry->value ? required_argument : no_argument;
+            if ((int)(entry->verbs >> verb & 1U) == own)
+                *options++ = (struct option){entry->name, argument, NULL, FIRST_OPTION + i};
+        }
+    }
+}
+
 char *command_parse(struct command *command, int argc, char **argv) {
     struct option options[COUNT_OF(option_entries)] = {{0}};
-    size_t count = 0;
-    for (int i = 0; option_entries[i].name; i++) {
-        const struct option_entry *entry = &option_entries[i];
-        if (entry->verbs & VERB_BIT(command->verb))
-            options[count++] =
-                (struct option){entry->name, entry->value ? required_argument : no_argument, NULL,
-                                FIRST_OPTION + i};
-    }
+    list_options(command->verb, options);
     for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (code == 'h') {
             command->help = true;
@@ -272,6 +272,10 @@ char *command_parse(struct command *command, int argc, char **argv) {
         if (code < FIRST_OPTION)
             return refuse(command, code, argv[optind - 1]);
         const struct option_entry *entry = &option_entries[code - FIRST_OPTION];
+        if (!(entry->verbs & VERB_BIT(command->verb)))
+            return must_format("--%s is an option of `%s`, not of `%s`", entry->name,
+                               verb_name((enum verb)__builtin_ctz(entry->verbs)),
+                               verb_name(command->verb));
         const char *error = entry->read(command, optarg);
         if (error)
             return must_format("--%s '%s': %s", entry->name, optarg, error);

@@ -24,6 +24,7 @@ static void bad_usage_names_its_cause(void **state) {
         {"a.yaml", "'a.yaml' is no verb"},
         {"run", "at least one file"},
         {"run a.yaml --runs 3", "--runs is an option of `fuzz`, not of `run`"},
+        {"run a.yaml --threads --time 1", "--time is an option of `fuzz`"},
         {"run a.yaml --bogus", "has no option --bogus"},
         {"run a.yaml -x", "no option -x"},
         {"run a.yaml --seed", "--seed needs a value"},
