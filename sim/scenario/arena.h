@@ -27,15 +27,20 @@ static inline void must_succeed(bool failed) {
     must_have(failed ? NULL : &failed);
 }
 
+/* `size` is a multiple of 8, for which there is room. */
+static inline void *arena_take_at_hand(struct arena *arena, size_t size) {
+    void *taken = arena->next;
+    arena->next += size;
+    arena->room -= size;
+    return taken;
+}
+
 /* Not zeroed. */
 static inline void *arena_take(struct arena *arena, size_t size) {
     size = (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
     if (UNLIKELY(size >= arena->room))
         arena_make_room(arena, size);
-    void *taken = arena->next;
-    arena->next += size;
-    arena->room -= size;
-    return taken;
+    return arena_take_at_hand(arena, size);
 }
 
 /* Takes everything back, and keeps the chunks for the next round. */

@@ -40,6 +40,10 @@ struct term {
     struct quantity constant; /* if it has no slot */
 };
 
+enum {
+    SMALL_NUMBERS = 8
+};
+
 enum form {
     FORM_CONSTANT,
     FORM_LOCAL,    /* one local and nothing else */
@@ -60,6 +64,8 @@ struct operand {
     const struct piece *pieces;                  /* the last has no slot */
     const struct term *terms;                    /* NULL unless it is plainly an expression */
     uint32_t piece_count, term_count;
+    uint32_t only_local;     /* its slot, or SLOT_NONE unless there is just one */
+    uint32_t first_numbered; /* then its place in a run's numbered_texts */
     bool reads_clock;
     struct position at;
 };
@@ -96,6 +102,7 @@ struct start {
     const struct inheritance *inherited;
     const struct assignment *given; /* by `with` */
     uint32_t given_count;
+    uint8_t size_class; /* of its frames */
     sl_task_options options;
 
     /* For the compiler. */
@@ -113,6 +120,7 @@ struct frame;
 
 /* A written step becomes one or more of these. */
 struct step {
+    sl_place place;
     /* Returns SL_OK to go on at `next`, or a status to take to `handler`. */
     int (*act)(struct frame *frame, const struct step *step);
     const struct step *next;
@@ -132,7 +140,6 @@ struct step {
         const struct handler *handlers;
         struct symbol *line; /* that a failed assertion logs */
     };
-    sl_place place;
     unsigned column;
 
     /* For coverage. */
@@ -178,7 +185,7 @@ struct code {
     sl_duration jitter;
     bool searches_names; /* some future is found by a wildcard or a computed name */
     const struct step *newest_step;
-    uint32_t counter_count;
+    uint32_t counter_count, numbered_text_count;
 };
 
 /* Gives `word` a status of its own, if it has none. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "scenario/compiler.h"
+#include "scenario/run.h"
 #include "scenario/traps.h"
 #include "util/memory.h"
 
@@ -200,6 +201,16 @@ static void check_thread_starts(struct compiler *compiler, const struct coroutin
     }
 }
 
+static void size_frames(struct compiler *compiler) {
+    struct start *main = &compiler->code->main;
+    main->next = main->coroutine->starts;
+    for (const struct coroutine *each = compiler->queue; each; each = each->queued)
+        for (struct start *start = each == main->coroutine ? main : each->starts; start;
+             start = start->next)
+            start->size_class =
+                block_class_of(sizeof(struct frame) + each->slot_count * sizeof(union slot));
+}
+
 bool compile_scenario(struct compiler *compiler, const struct node *root) {
     if (root->kind != NODE_MAPPING) {
         complain_at(compiler->complaints, root->at,
@@ -229,6 +240,7 @@ bool compile_scenario(struct compiler *compiler, const struct node *root) {
         check_thread_starts(compiler, each);
     caution_of_doubts(compiler);
     link_slots(compiler);
+    size_frames(compiler);
     return true;
 }
 

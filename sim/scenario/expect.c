@@ -20,6 +20,8 @@ static struct part *add_part(struct builder *builder, enum part_kind kind, struc
     *part = (struct part){.kind = kind, .at = at, .name = name};
     *builder->end = part;
     builder->end = &part->next;
+    builder->expectation->reads_times |= kind == PART_AT;
+    builder->expectation->reads_vars |= kind == PART_VAR;
     if (kind != PART_LOG && name && !name->watch)
         name->watch = ++builder->expectation->watch_count;
     return part;

@@ -48,6 +48,7 @@ struct rule {
     struct position at;
     const struct part *parts;
     uint32_t counter; /* of the runs that met a `sometimes` */
+    bool was_matched; /* by the run that was judged last */
 };
 
 /* Where a text that `expect` speaks of turned up in the latest run. */
@@ -63,6 +64,9 @@ struct expectation {
     uint32_t watch_count;
     /* How late a time may be, beyond a share of itself; or -1 if times are exact. */
     sl_duration lateness;
+    bool reads_times, reads_vars;
+    bool latest_passed;
+    uint64_t latest_summary;
 };
 
 extern const char *const expect_keys[];
@@ -73,14 +77,18 @@ void compile_expect(struct compiler *compiler, const struct node *node,
                     struct expectation *expectation, struct subject *subject);
 
 /* Counts each `sometimes` that the run met. Returns the first rule that it broke, from 1, or 0. */
-unsigned expectation_judge(struct expectation *expectation, const struct run *run, int halted);
-/* These speak of the run that was judged last. */
+unsigned expectation_judge(struct expectation *expectation, const struct run *run, int halted,
+                           uint64_t outcome);
+/* These speak of the run that was judged last, if it broke a rule. */
 bool part_holds(const struct expectation *expectation, const struct run *run, int halted,
                 const struct part *part);
-bool rule_is_broken(const struct expectation *expectation, const struct run *run, int halted,
-                    const struct rule *rule);
+
 bool line_is_like(const struct expectation *expectation, const struct log_line *line,
                   const struct symbol *expected);
+
+static inline bool rule_is_broken(const struct rule *rule) {
+    return rule->kind != RULE_SOMETIMES && rule->was_matched == (rule->kind == RULE_NEVER);
+}
 
 void expectation_explain(const struct expectation *expectation, const struct run *run, int halted,
                          FILE *out);

@@ -162,7 +162,7 @@ void expectation_explain(const struct expectation *expectation, const struct run
     json_t *states = outcome_states(run);
     for (size_t i = 0; i < expectation->rule_count; i++) {
         const struct rule *rule = &expectation->rules[i];
-        if (!rule_is_broken(expectation, run, halted, rule))
+        if (!rule_is_broken(rule))
             continue;
         if (rule->kind == RULE_NEVER) {
             write_position(out, run->code->file, rule->at);

@@ -1,6 +1,7 @@
 /* Whether a run matches the rules of `expect`. */
 #include "scenario/expect.h"
 #include "scenario/outcome.h"
+#include "seam/random.h"
 #include "util/text.h"
 
 enum {
@@ -150,12 +151,6 @@ static bool rule_matches(const struct expectation *expectation, const struct run
     return true;
 }
 
-bool rule_is_broken(const struct expectation *expectation, const struct run *run, int halted,
-                    const struct rule *rule) {
-    return rule->kind != RULE_SOMETIMES &&
-           rule_matches(expectation, run, halted, rule) == (rule->kind == RULE_NEVER);
-}
-
 /* Texts that `expect` does not speak of all go to the watch at 0, which nobody reads. */
 static void fill_watches(struct expectation *expectation, const struct run *run) {
     memset(expectation->watches, 0, (expectation->watch_count + 1) * sizeof(struct watch));
@@ -171,16 +166,38 @@ static void fill_watches(struct expectation *expectation, const struct run *run)
     }
 }
 
-unsigned expectation_judge(struct expectation *expectation, const struct run *run, int halted) {
+/* A hash of all that rules can speak of. */
+static uint64_t summary_of(const struct expectation *expectation, const struct run *run,
+                           uint64_t outcome) {
+    uint64_t summary = outcome;
+    for (size_t i = 0; expectation->reads_times && i < run->line_count; i++)
+        if (run->lines[i].text->watch)
+            summary += mix64(run->lines[i].text->hash + (uint64_t)run->lines[i].time);
+    for (size_t i = 0; expectation->reads_vars && i < run->code->objects.count; i++)
+        summary = hash_word(summary, (uint64_t)run->objects[i].last_value);
+    return summary;
+}
+
+/* Most runs end just as the one before, and then its verdict stands. A failing run is always judged
+ * in full, which leaves what its explanation needs. */
+unsigned expectation_judge(struct expectation *expectation, const struct run *run, int halted,
+                           uint64_t outcome) {
+    uint64_t summary = summary_of(expectation, run, outcome);
+    bool is_known = expectation->latest_passed && summary == expectation->latest_summary &&
+                    expectation->lateness < 0;
     unsigned first_broken = 0;
-    if (expectation->watch_count)
+    if (!is_known && expectation->watch_count)
         fill_watches(expectation, run);
     for (unsigned i = 0; i < expectation->rule_count; i++) {
-        const struct rule *rule = &expectation->rules[i];
+        struct rule *rule = &expectation->rules[i];
+        if (!is_known)
+            rule->was_matched = rule_matches(expectation, run, halted, rule);
         if (rule->kind == RULE_SOMETIMES)
-            run->counters[rule->counter] += rule_matches(expectation, run, halted, rule);
-        else if (!first_broken && rule_is_broken(expectation, run, halted, rule))
+            run->counters[rule->counter] += rule->was_matched;
+        else if (!first_broken && rule_is_broken(rule))
             first_broken = i + 1;
     }
+    expectation->latest_summary = summary;
+    expectation->latest_passed = !first_broken && expectation->lateness < 0;
     return first_broken;
 }

@@ -108,10 +108,15 @@ struct operand *operand_of_text(struct compiler *compiler, const struct node *no
     struct operand *operand = compiler_alloc(compiler, 1, sizeof *operand);
     operand->text = want_symbol(compiler, node, "this value");
     operand->at = node->at;
-    operand->slot = SLOT_NONE;
+    operand->slot = operand->only_local = SLOT_NONE;
     if (strchr(operand->text->bytes, '$')) {
         split_into_pieces(compiler, operand);
         struct span first = operand->pieces[0].before;
+        if (operand->piece_count == 2 && !operand->reads_clock) {
+            operand->only_local = operand->pieces[0].slot;
+            operand->first_numbered = compiler->code->numbered_text_count;
+            compiler->code->numbered_text_count += SMALL_NUMBERS;
+        }
         if (operand->piece_count > 1) {
             bool is_bare =
                 operand->piece_count == 2 && operand->pieces[1].before.end == first.start;

@@ -46,7 +46,7 @@ static void join_logs_of_one_name(struct run *run) {
         struct lane *joined = run->logs[kept - 1];
         for (const struct log_line *line = line_at(run, lane->first); line;
              line = line_at(run, line->next))
-            joined->hash = hash_word(joined->hash, line->text->hash);
+            joined->hash = log_hash_with(joined->hash, line->text);
         run->lines[joined->last - 1].next = lane->first;
         joined->last = lane->last;
         joined->count += lane->count;

@@ -14,6 +14,7 @@ void run_init(struct run *run, const struct code *code) {
     run->loops = must_alloc(code->loops.count, sizeof *run->loops);
     run->objects = must_alloc(code->objects.count, sizeof *run->objects);
     run->memos = must_alloc(MEMO_COUNT, sizeof *run->memos);
+    run->numbered_texts = must_alloc(code->numbered_text_count, sizeof *run->numbered_texts);
     run->buffer = must_have(malloc(MAX_TEXT_BYTES));
     struct error_words *words = &run->error_words;
     words->count = code->error_words.count;
@@ -29,6 +30,7 @@ void run_free(struct run *run) {
     free(run->loops);
     free(run->objects);
     free(run->memos);
+    free(run->numbered_texts);
     free(run->buffer);
     free(run->error_words.items);
     free(run->lines);
@@ -75,9 +77,12 @@ void run_fail_with_status(const struct frame *frame, const struct step *step, in
 /* The checkers report errors that nobody received. This is for work that could not even start. */
 static void note_unhandled_error(void *context, const char *name, int status) {
     struct run *run = context;
-    if (status < FIRST_ERROR)
-        note_file_error(run, run->code->main.coroutine->at,
-                        must_format("`%s` could not run: %s", name, sl_error_text(status)));
+    if (status >= FIRST_ERROR)
+        return;
+    note_file_error(run, run->code->main.coroutine->at,
+                    must_format("`%s` could not run: %s", name, sl_error_text(status)));
+    if (!run->is_over)
+        sl_halt(SL_EHALTED);
 }
 
 /* ---- The start of a run ---- */
@@ -180,6 +185,7 @@ static void free_object(const struct declaration *declared, union object *object
 
 static void finish_run(void *context) {
     struct run *run = context;
+    run->is_over = true;
     for (struct binding *binding = run->newest_binding; binding; binding = binding->older)
         for (size_t i = 0; i < COUNT_OF(binding->fates); i++)
             if (binding->fates[i].future)
@@ -195,6 +201,7 @@ static void forget_last_run(struct run *run) {
     if (UNLIKELY(run->symbols.arena.size > KEPT_TEXT_BYTES)) {
         symbols_forget(&run->symbols);
         memset(run->memos, 0, MEMO_COUNT * sizeof *run->memos);
+        memset(run->numbered_texts, 0, code->numbered_text_count * sizeof *run->numbered_texts);
     }
     if (UNLIKELY(run->file_error)) {
         free(run->file_error);
@@ -209,8 +216,7 @@ static void forget_last_run(struct run *run) {
     arena_reset(&run->arena);
     run->newest_binding = NULL;
     run->frame_count = run->binding_count = run->line_count = run->log_count = 0;
-    run->rounds = 0;
-    run->assertion_failed = false;
+    run->assertion_failed = run->is_over = false;
 }
 
 void run_prepare(struct run *run, const struct subject *subject, struct program *program,
@@ -218,8 +224,8 @@ void run_prepare(struct run *run, const struct subject *subject, struct program 
     const struct code *code = run->code;
     forget_last_run(run);
     run->counters = subject->counters;
-    run->max_rounds =
-        subject->settings.max_steps ? subject->settings.max_steps : SIM_DEFAULT_MAX_STEPS;
+    run->rounds_left =
+        subject->settings.max_steps ? (int64_t)subject->settings.max_steps : SIM_DEFAULT_MAX_STEPS;
     run->is_threaded = real_threads;
     struct frame *frame = frame_for_main(run);
     frame->binding = binding_new(run, code->main_name, code->main.coroutine->at);

@@ -97,11 +97,13 @@ struct frame {
     sl_value result; /* of the latest step, or to return */
     int status;      /* what a handler is to handle; otherwise SL_OK */
     uint16_t depth;  /* of calls in this task */
-    uint8_t size_class, list_class;
+    uint8_t list_class;
     bool has_own_names;
     struct binding *names;
     struct binding *binding; /* of its own submitted task, if that is named */
-    struct frame *caller, *callee;
+    const struct start *start;
+    struct frame *caller; /* in the same task */
+    struct frame *callee; /* the latest that it waited for, kept for the next call from that step */
 
     void *list; /* room for what the latest step hands to the runtime */
     size_t count;
@@ -125,8 +127,9 @@ struct run {
     uint64_t *counters;
     bool is_threaded; /* then `lock` guards all that changes, and is never held over a sl_ call */
     bool tells_logs;
+    bool is_over;
     bool assertion_failed;
-    uint64_t rounds, max_rounds;
+    int64_t rounds_left;
     struct lane *loops;
     union object *objects;
 
@@ -145,6 +148,7 @@ struct run {
     /* Texts made at run time. They are kept for later runs, until there are many. */
     struct symbols symbols;
     struct memo *memos;
+    struct symbol **numbered_texts; /* SMALL_NUMBERS for each operand that has one local */
     char *buffer;
     struct error_words error_words;
 
@@ -176,18 +180,28 @@ static inline void run_unlock(struct run *run) {
         pthread_mutex_unlock(&run->lock);
 }
 
-static inline uint64_t run_tally(const struct run *run, uint64_t *counter) {
-    return UNLIKELY(run->is_threaded) ? __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED)
-                                      : ++*counter;
+static inline void tally(uint64_t *counter, bool is_threaded) {
+    if (UNLIKELY(is_threaded))
+        __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED);
+    else
+        ++*counter;
 }
 
+/* Real threads may lose a count, which only puts the limit off. */
 static inline void run_count_round(struct run *run) {
-    if (UNLIKELY(run_tally(run, &run->rounds) > run->max_rounds))
+    int64_t left = __atomic_load_n(&run->rounds_left, __ATOMIC_RELAXED) - 1;
+    __atomic_store_n(&run->rounds_left, left, __ATOMIC_RELAXED);
+    if (UNLIKELY(left < 0))
         run_end_in_livelock();
 }
 
 static inline void take_arm(const struct frame *frame, const struct step *step, size_t arm) {
-    run_tally(frame->run, &frame->run->counters[step->first_arm + arm]);
+    tally(&frame->run->counters[step->first_arm + arm], frame->run->is_threaded);
+}
+
+/* Texts have well mixed hashes already, so this only has to keep their order. */
+static inline uint64_t log_hash_with(uint64_t hash, const struct symbol *line) {
+    return ((hash << 27 | hash >> 37) ^ line->hash) * 0x9e3779b97f4a7c15U;
 }
 
 static inline int jump_to(struct frame *frame, const struct step *step) {
@@ -206,10 +220,16 @@ static inline struct symbol *run_error_word(const struct run *run, int status) {
 
 /* ---- frames.c ---- */
 
+static inline uint8_t block_class_of(size_t size) {
+    return (uint8_t)(64 - __builtin_clzll((size - 1) | 127));
+}
+
 struct frame *frame_for_main(struct run *run);
 /* The frame of a coroutine that `starter` starts, to run on `lane`. */
 struct frame *frame_start(struct frame *starter, const struct start *start, struct lane *lane);
 void frame_release(void *frame);
+/* The same for one that ends before `caller` goes on. It stays the caller's. */
+struct frame *frame_call(struct frame *caller, const struct start *start, struct lane *lane);
 /* Makes frame->list hold `size` bytes, and keeps the first `kept`. The caller holds the lock. */
 void *frame_make_room(struct frame *frame, size_t size, size_t kept);
 /* The body of every task and job. */
@@ -228,8 +248,22 @@ __attribute__((noreturn, cold)) void fail_for_role(const struct frame *frame,
                                                    const struct operand *operand,
                                                    const struct symbol *name, unsigned roles);
 
-static inline struct symbol *text_of(struct frame *frame, const struct operand *operand) {
-    return operand->form == FORM_CONSTANT ? operand->text : text_computed(frame, operand);
+/* Where the text is kept, if its only local is a small number, as in `job$i`. */
+static ALWAYS_INLINE struct symbol **numbered_text(const struct frame *frame,
+                                                   const struct operand *operand) {
+    if (operand->only_local == SLOT_NONE)
+        return NULL;
+    const struct value *value = &frame->slots[operand->only_local].value;
+    if (value->kind != VALUE_NUMBER || (uint64_t)value->number >= SMALL_NUMBERS)
+        return NULL;
+    return &frame->run->numbered_texts[operand->first_numbered + (size_t)value->number];
+}
+
+static ALWAYS_INLINE struct symbol *text_of(struct frame *frame, const struct operand *operand) {
+    if (operand->form == FORM_CONSTANT)
+        return operand->text;
+    struct symbol **known = numbered_text(frame, operand);
+    return LIKELY(known && *known) ? *known : text_computed(frame, operand);
 }
 
 static inline struct value value_of(struct frame *frame, const struct operand *operand) {

@@ -39,7 +39,8 @@ static void conclude(struct subject *subject, struct sim_ending ending, bool can
     scenario->was_judged = !cancel_injected && ending.halted != SL_EHALTED;
     scenario->expectation.lateness = lateness_allowed(scenario);
     if (scenario->was_judged)
-        conclusion->broken_rule = expectation_judge(&scenario->expectation, run, ending.halted);
+        conclusion->broken_rule =
+            expectation_judge(&scenario->expectation, run, ending.halted, conclusion->outcome);
 }
 
 static json_t *latest_outcome(struct subject *subject) {

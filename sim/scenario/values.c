@@ -90,6 +90,9 @@ struct symbol *text_computed(struct frame *frame, const struct operand *operand)
     run_lock(frame->run);
     struct symbol *text = text_at(frame, operand, now);
     run_unlock(frame->run);
+    struct symbol **known = numbered_text(frame, operand);
+    if (known && !frame->run->is_threaded) /* these are read without the lock */
+        *known = text;
     return text;
 }
 

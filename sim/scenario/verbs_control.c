@@ -4,7 +4,7 @@
 #include "scenario/compiler.h"
 #include "scenario/run.h"
 #include "scenario/traps.h"
-#include "seam/random.h"
+
 #include "util/memory.h"
 
 /* ---- log and assert ---- */
@@ -35,7 +35,7 @@ static inline void add_line(struct frame *frame, struct symbol *text, bool tells
         run->logs[run->log_count++] = lane;
     *(lane->last ? &run->lines[lane->last - 1].next : &lane->first) = (uint32_t)run->line_count;
     lane->last = (uint32_t)run->line_count;
-    lane->hash = hash_word(lane->hash, text->hash);
+    lane->hash = log_hash_with(lane->hash, text);
     run_unlock(run);
 }
 
@@ -63,7 +63,9 @@ static void compile_log(struct compiler *compiler, struct written *written) {
         ->roles |= IS_LOGGED_PREFIX;
 }
 
-static COLD int fail_assertion(struct frame *frame, const struct step *step) {
+static __attribute__((noinline)) int assert_slowly(struct frame *frame, const struct step *step) {
+    if (number_of(frame, step->amount))
+        return SL_OK;
     add_line(frame, step->line, false);
     run_lock(frame->run);
     frame->run->assertion_failed = true;
@@ -74,7 +76,10 @@ static COLD int fail_assertion(struct frame *frame, const struct step *step) {
 }
 
 static int act_assert(struct frame *frame, const struct step *step) {
-    return LIKELY(number_of(frame, step->amount)) ? SL_OK : fail_assertion(frame, step);
+    int64_t holds = 0;
+    return LIKELY(number_at_once(frame, step->amount, &holds) && holds)
+               ? SL_OK
+               : assert_slowly(frame, step);
 }
 
 static void compile_assert(struct compiler *compiler, struct written *written) {
@@ -145,9 +150,15 @@ static void compile_raise(struct compiler *compiler, struct written *written) {
     compiler->may_have_left = true;
 }
 
-static int act_return(struct frame *frame, const struct step *step) {
-    frame->result.number = number_of(frame, step->amount);
+static __attribute__((noinline)) int return_slowly(struct frame *frame, const struct step *step) {
+    frame->result.number = number_computed(frame, step->amount);
     return RETURNING;
+}
+
+static int act_return(struct frame *frame, const struct step *step) {
+    return LIKELY(number_at_once(frame, step->amount, &frame->result.number))
+               ? RETURNING
+               : return_slowly(frame, step);
 }
 
 static void compile_return(struct compiler *compiler, struct written *written) {

@@ -52,7 +52,7 @@ static int act_wait_for(struct frame *frame, const struct step *step) {
 }
 
 static int act_wait_for_task(struct frame *frame, const struct step *step) {
-    struct frame *child = frame_start(frame, step->start, frame->lane);
+    struct frame *child = frame_call(frame, step->start, frame->lane);
     return sl_wait_for_task(frame_run, child, &step->start->options,
                             duration_of(frame, step->amount), &frame->result);
 }

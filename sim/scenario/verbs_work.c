@@ -38,8 +38,7 @@ struct start *compile_start(struct compiler *compiler, const struct written *wri
                            : coroutine_written_out(compiler, written, coroutine);
     start->next = start->coroutine->starts;
     start->coroutine->starts = start;
-    start->options = (sl_task_options){
-        .name = start->coroutine->name, .name_is_static = true, .drop_arg = frame_release};
+    start->options = (sl_task_options){.name = start->coroutine->name, .name_is_static = true};
 
     const struct node *with = option_of(written, "with");
     start->given_count = (uint32_t)want_mapping(compiler, with, "`with`");
@@ -60,17 +59,17 @@ static int act_call(struct frame *frame, const struct step *step) {
     if (UNLIKELY(frame->depth == MAX_CALL_DEPTH))
         run_fail(frame->run, step_position(step), "calls of `%s` nest deeper than the limit of %d",
                  step->start->coroutine->name, MAX_CALL_DEPTH);
-    struct frame *callee = frame_start(frame, step->start, frame->lane);
+    struct frame *callee = frame_call(frame, step->start, frame->lane);
     callee->caller = frame;
     callee->depth = frame->depth + 1;
-    frame->callee = callee;
+
     frame->next = step;
     return CALLING;
 }
 
 static int act_run_on(struct frame *frame, const struct step *step) {
     struct lane *lane = loop_of(frame, step->loop);
-    return sl_run_on_with(lane->loop, frame_run, frame_start(frame, step->start, lane),
+    return sl_run_on_with(lane->loop, frame_run, frame_call(frame, step->start, lane),
                           &step->start->options, &frame->result);
 }
 
@@ -161,6 +160,7 @@ static void compile_launch(struct compiler *compiler, struct written *written) {
     struct step *step = step_emit(compiler, written, written->verb->act);
     struct start *start = compile_start(compiler, written, written->value);
     const struct node *loop = option_of(written, "loop");
+    start->options.drop_arg = frame_release;
     start->is_on_thread = step->act == act_thread || step->act == act_executor;
     if (written->value->kind != NODE_SCALAR)
         start->coroutine->is_thread_body = start->is_on_thread;
@@ -187,8 +187,11 @@ static void compile_race(struct compiler *compiler, struct written *written) {
     struct step *step = step_emit(compiler, written, act_race);
     step->count = (uint32_t)want_items(compiler, written->value, "the value of `race`");
     step->starts = compiler_alloc(compiler, step->count, sizeof *step->starts);
-    for (uint32_t i = 0; i < step->count; i++)
-        step->starts[i] = compile_start(compiler, written, written->value->items[i]);
+    for (uint32_t i = 0; i < step->count; i++) {
+        struct start *start = compile_start(compiler, written, written->value->items[i]);
+        start->options.drop_arg = frame_release;
+        step->starts[i] = start;
+    }
     compile_into(compiler, written, step);
     emit_keep_count(compiler, written, "winner");
 }

@@ -136,6 +136,20 @@ static void hashes_are_equal_just_when_outcomes_are(void **state) {
     scenario_free(scenario);
 }
 
+static void times_and_variables_are_judged_in_every_run_of_one_outcome(void **state) {
+    (void)state;
+    struct scenario *scenario = loaded(
+        MAIN("choose: [[], [sleep: 1s], [add: n]], log: end") "vars: {n: 0}\nexpect: {never: [at: "
+                                                              "{end: 1s}, vars: {n: 1}]}");
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        struct scenario *fresh = loaded(MAIN("choose: [[log: '0'], [log: '1'], [log: '2']]"));
+        assert_string_equal(formatted("%u", play(scenario, seed).verdict.broken_rule),
+                            play(fresh, seed).log);
+        scenario_free(fresh);
+    }
+    scenario_free(scenario);
+}
+
 static unsigned broken_with_real_timing(const char *slept, const char *match) {
     struct scenario *scenario = loaded(formatted(
         MAIN("sleep: %s, log: woke, log: try 2 at $now") "expect: {always: {%s}}", slept, match));
@@ -167,6 +181,7 @@ int main(void) {
         cmocka_unit_test(sometimes_is_met_by_any_run),
         cmocka_unit_test(threads_that_share_a_name_have_their_logs_sorted_and_joined),
         cmocka_unit_test(hashes_are_equal_just_when_outcomes_are),
+        cmocka_unit_test(times_and_variables_are_judged_in_every_run_of_one_outcome),
         cmocka_unit_test(real_times_have_a_tolerance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

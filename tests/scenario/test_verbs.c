@@ -68,6 +68,19 @@ static void a_coroutine_starts_with_a_copy_of_the_locals(void **state) {
         "inner 2 1|main 5 2");
 }
 
+static void a_second_call_starts_afresh(void **state) {
+    (void)state;
+    assert_contains(
+        file_error_of(
+            MAIN("{for: i, in: 1..2, do: [{run: f, loop: main}]}") "  f: [{if: $i == 1, then: "
+                                                                   "[let: {x: 1}]}, log: $x]"),
+        "`x` is not set");
+    assert_string_equal(
+        log_of(MAIN("{for: i, in: 1..2, do: [run: f]}") "  f: [{spawn: [], as: t$i}, {wait: [t*], "
+                                                        "into: n}, log: $n]"),
+        "1|1");
+}
+
 static void a_coroutine_sees_only_the_names_bound_before_it_started(void **state) {
     (void)state;
     assert_string_equal(
@@ -254,6 +267,7 @@ int main(void) {
         cmocka_unit_test(a_return_leaves_every_scope),
         cmocka_unit_test(a_failed_step_leaves_its_local_alone),
         cmocka_unit_test(a_coroutine_starts_with_a_copy_of_the_locals),
+        cmocka_unit_test(a_second_call_starts_afresh),
         cmocka_unit_test(a_coroutine_sees_only_the_names_bound_before_it_started),
         cmocka_unit_test(a_wildcard_lists_names_in_the_order_first_bound),
         cmocka_unit_test(wait_counts_a_future_once_and_gather_each_time),
