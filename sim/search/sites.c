@@ -153,6 +153,8 @@ struct site_pick sites_pick(struct sites *sites, uint64_t *random) {
     bool is_first = site->tries < first_tries(site);
     uint32_t known = site->object_count < SITE_OBJECTS ? site->object_count : SITE_OBJECTS;
     uint32_t object = is_first ? site->tries : (uint32_t)bits % (known + 1);
+    if (known == 1)
+        object = 1; /* any other with this shape does not race */
     site->tries++;
     site->place = place_in_line(site);
     return (struct site_pick){site, object ? site->objects[object - 1] : 0, is_first};
