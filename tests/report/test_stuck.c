@@ -132,6 +132,19 @@ static void test_a_lock_handed_to_a_task_whose_loop_is_blocked(void **state) {
                              "served on loop main needs loop main, held by main\n");
 }
 
+static void test_a_job_blocks_on_one_queued_behind_it(void **state) {
+    (void)state;
+    const char *scenario = "coroutines:\n"
+                           "  main: [{executor: split, as: whole}, await: whole]\n"
+                           "  split: [{executor: [log: x], as: part}, result: part]\n";
+    assert_contains_in_order(
+        tell_of(formatted("workers: 1\n%s", scenario)).findings,
+        "the cycle is thread executor -> thread executor\n",
+        "thread executor blocks on job part, which is queued behind thread executor\n",
+        "main on loop main waits for job whole, which comes from thread executor\n");
+    assert_string_equal(tell_of(formatted("workers: 2\n%s", scenario)).findings, "");
+}
+
 static void test_a_long_cycle_is_told_briefly(void **state) {
     (void)state;
     const char *findings =
@@ -181,6 +194,7 @@ int main(void) {
         cmocka_unit_test(test_the_end_of_the_program_waits_for_a_loop),
         cmocka_unit_test(test_the_end_of_the_program_waits_for_a_thread),
         cmocka_unit_test(test_a_lock_handed_to_a_task_whose_loop_is_blocked),
+        cmocka_unit_test(test_a_job_blocks_on_one_queued_behind_it),
         cmocka_unit_test(test_a_long_cycle_is_told_briefly),
         cmocka_unit_test(test_a_livelock_names_who_spins_first),
     };
