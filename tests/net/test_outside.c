@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "net/peers.h"
+#include "seam/fiber.h"
 
 static int ends[2];
 
@@ -173,6 +174,29 @@ OUTSIDE_A_RUN(running_out_of_descriptors_at_any_point_is_an_error) {
     }
     CHECK_OK(status);
     CHECK(failures >= 8);
+}
+
+ON_THREADS(an_accept_without_a_descriptor_leaves_the_connection_queued) {
+    if (sl_seam_sanitize_checks_memory() && !sl_seam_sanitized)
+        return; /* Valgrind fakes the limit: it accepts the connection, and then closes it */
+    struct pair pair = {0};
+    sl_socket *listener = listener_at("127.0.0.1");
+    CHECK_OK(sl_tcp_connect("127.0.0.1", port_of(listener), &pair.client));
+    send_text(pair.client, "still here");
+
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    int lowest_free = dup(STDERR_FILENO);
+    close(lowest_free);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest_free, usual.rlim_max}) == 0);
+    int status = sl_tcp_accept(listener, &pair.server);
+    CHECK(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK_STATUS(status, SL_ENOFILES);
+
+    if (CHECK_OK(sl_tcp_accept(listener, &pair.server)))
+        expect_text(pair.server, "still here");
+    pair_close(&pair);
+    sl_socket_close(listener);
 }
 
 static sl_duration processor_time(void) {

@@ -298,6 +298,28 @@ ON_SIMULATOR(bad_settings_are_refused, .seeds = 1) {
         CHECK_STATUS(sl_simnet_set("a", &bad[i]), SL_EINVAL);
 }
 
+static int enter_localhost(void *arg, sl_value *out) {
+    (void)arg, (void)out;
+    return sl_simnet_enter_host("localhost");
+}
+
+ON_SIMULATOR(only_a_loop_can_enter_a_host, .seeds = 1) {
+    sl_future *thread;
+    CHECK_OK(sl_thread_start(enter_localhost, NULL, NULL, &thread));
+    CHECK_STATUS(finish(thread, NULL), SL_EWRONGLOOP);
+}
+
+ON_SIMULATOR(a_host_has_up_to_sixteen_addresses_in_the_order_given, .seeds = 1) {
+    for (int i = 1; i <= 17; i++)
+        CHECK_STATUS(sl_simnet_add_host("many", formatted("10.0.0.%d", i)),
+                     i <= 16 ? SL_OK : SL_EINVAL);
+    sl_address addresses[20];
+    size_t count;
+    CHECK_OK(sl_resolve("many", 80, addresses, 20, &count));
+    CHECK_EQUAL(count, 16);
+    CHECK_TEXT(sl_address_format(&addresses[15]).text, "10.0.0.16:80");
+}
+
 ON_THREADS(real_threads_have_no_simulated_network) {
     CHECK_STATUS(sl_simnet_add_host("a", "10.0.0.1"), SL_EUNSUPPORTED);
 }

@@ -33,8 +33,8 @@ typedef struct sl_simnet_conditions {
     sl_duration stall; /* how long one lasts: for ever */
 } sl_simnet_conditions;
 
-/* Adds a host, or another address of one. Names then resolve to it, and any loop may listen at the
- * address. SL_EADDRINUSE if a host has it already. */
+/* Adds a host, or another of its up to 16 addresses. Names then resolve to it, and any loop may
+ * listen at the address. SL_EADDRINUSE if a host has it already. */
 SL_API SL_MUST_CHECK int sl_simnet_add_host(const char *name, const char *numeric);
 /* On a loop. Moves this loop to a host: from now on its connections come from there, and that is
  * where its loopback and wildcard addresses lead. */
