@@ -82,7 +82,8 @@ static void tell_unreceived(UNUSED void *context, const sl_trace_event *event) {
 }
 
 static void spawn_unheld(const char *name, struct worker *worker) {
-    CHECK_OK(sl_spawn(work, worker, &(sl_task_options){name, drop_worker, 0, NULL}, NULL));
+    CHECK_OK(
+        sl_spawn(work, worker, &(sl_task_options){.name = name, .drop_arg = drop_worker}, NULL));
 }
 
 ON_BOTH(results_that_nobody_received_are_told,
