@@ -117,7 +117,8 @@ static uint64_t question_of(const struct simulator *sim) {
 static struct sim_thread *starved_thread(const struct explorer *explorer,
                                          const struct simulator *sim) {
     uint64_t halvings = explorer->endless_steps / PATIENCE_HALVES_AFTER;
-    uint32_t longest = explorer->has_spinner ? PATIENCE_WITH_A_SPINNER >> halvings : PATIENCE;
+    uint32_t longest =
+        explorer->has_spinner ? (uint32_t)PATIENCE_WITH_A_SPINNER >> halvings : PATIENCE;
     if (longest > sim->max_steps / 8)
         longest = (uint32_t)(sim->max_steps / 8);
     struct sim_thread *starved = NULL;

@@ -7,7 +7,7 @@
 #include "util/memory.h"
 
 enum {
-    MAX_DEPTH = 1 << 21
+    MAX_DEPTH = 1 << 20
 };
 
 static struct explorer *explorer_of(struct chooser *chooser) {

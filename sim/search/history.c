@@ -6,7 +6,7 @@
 #include "util/memory.h"
 
 enum {
-    MAX_STEPS = 1 << 21,
+    MAX_STEPS = 1 << 20,
     MAX_CLOCK_WORDS = 1 << 26
 };
 

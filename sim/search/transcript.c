@@ -8,7 +8,7 @@
 
 enum {
     /* Plain moves are listed up to here, so that a misfit among them can be placed exactly. */
-    ENTRIES_LISTED = 2000
+    ENTRIES_LISTED = 600
 };
 
 static size_t mapped_size(size_t capacity) {
