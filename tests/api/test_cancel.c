@@ -251,6 +251,24 @@ ON_BOTH(protection_does_not_keep_a_future_from_being_cancelled,
     CHECK_OK(sl_await(task, NULL));
 }
 
+ON_BOTH(each_of_many_cancels_reaches_the_same_task) {
+    sl_event *never = new_event();
+    for (int i = 0; i < 10; i++) {
+        sl_timeout timeout;
+        sl_timeout_enter(&timeout, 0);
+        CHECK_STATUS(sl_timeout_exit(&timeout, sl_event_wait(never)), SL_ETIMEOUT);
+    }
+}
+
+ON_SIMULATOR(a_cancelled_sleep_does_not_end_a_later_wait) {
+    sl_timeout timeout;
+    cancel_self();
+    CHECK_STATUS(sl_sleep(SL_SECONDS(1)), SL_ECANCELED);
+    sl_timeout_enter(&timeout, SL_SECONDS(2));
+    CHECK_STATUS(sl_timeout_exit(&timeout, sl_event_wait(new_event())), SL_ETIMEOUT);
+    CHECK_EQUAL(sl_now(), SL_SECONDS(2));
+}
+
 int main(void) {
     return run_listed_tests("cancel");
 }

@@ -216,6 +216,35 @@ ON_BOTH(cancelling_a_wrapper_cancels_the_shared_future) {
     CHECK_STATUS(state_of(shared), SL_ECANCELED);
 }
 
+ON_BOTH(a_value_outlasts_the_chain_that_it_came_along) {
+    struct token *token = new_token();
+    sl_future *source, *destination;
+    sl_value value;
+    CHECK_OK(sl_shared_future_new(NULL, &source));
+    CHECK_OK(sl_shared_future_new(NULL, &destination));
+    CHECK_OK(sl_chain(source, destination));
+    CHECK_OK(sl_future_resolve(source, owned(token)));
+    CHECK_OK(sl_await(destination, &value));
+    sl_future_release(source);
+    sl_future_release(destination);
+    CHECK_DROPS(token, 0);
+    sl_value_drop(&value);
+    CHECK_DROPS(token, 1);
+}
+
+ON_BOTH(a_chain_to_a_loop_that_has_ended_lets_go_of_its_source) {
+    struct token *token = new_token();
+    sl_loop *sub = new_loop("sub");
+    sl_future *source;
+    CHECK_OK(sl_shared_future_new(NULL, &source));
+    sl_future *destination = new_future_of(sub);
+    stop_and_join(sub);
+    CHECK_OK(sl_future_resolve(source, owned(token)));
+    CHECK_OK(sl_chain(source, destination));
+    sl_future_release(source);
+    CHECK_DROPS(token, 1);
+}
+
 int main(void) {
     return run_listed_tests("chain");
 }

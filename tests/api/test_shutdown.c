@@ -319,6 +319,50 @@ ON_BOTH(the_end_waits_for_what_a_thread_starts_late, .story = "job") {
     start_thread(start_more_late, NULL);
 }
 
+TASK(clean_up_until_told) {
+    const struct gate *gate = arg;
+    CHECK_STATUS(sl_sleep(SL_FOREVER), SL_ECANCELED);
+    CHECK_OK(sl_future_resolve(gate->reached, sl_number(0)));
+    return tell_status("clean-up", sl_shield(gate->opened, NULL));
+}
+
+ON_BOTH(a_closing_loop_refuses_work_from_another_thread, .story = "clean-up") {
+    sl_loop *sub = new_loop("sub");
+    struct gate *gate = new_gate();
+    submit(sub, clean_up_until_told, gate);
+    round_trip(sub);
+    CHECK_OK(sl_loop_stop(sub));
+    reach_gate(gate);
+    CHECK_STATUS(RUN_ON(sub, NULL, .name = "ran"), SL_ECLOSED);
+    open_gate(gate);
+}
+
+TASK(stop_again_in_clean_up) {
+    CHECK_STATUS(sl_sleep(SL_FOREVER), SL_ECANCELED);
+    CHECK_OK(sl_loop_stop(sl_loop_current()));
+    return tell_status("clean-up", sl_sleep(BRIEF));
+}
+
+ON_BOTH(a_second_stop_does_not_cut_clean_up_short, .story = "clean-up") {
+    sl_loop *sub = new_loop("sub");
+    submit(sub, stop_again_in_clean_up, NULL);
+    round_trip(sub);
+}
+
+TASK(wait_for_a_grandchild) {
+    return WAIT_FOR(AMPLE, NULL, .name = "grandchild", .yields = 20);
+}
+
+TASK(protect_two_levels) {
+    sl_protect_enter();
+    return sl_protect_exit(sl_wait_for_task(wait_for_a_grandchild, NULL, NULL, AMPLE, NULL));
+}
+
+ON_BOTH(shutdown_spares_what_a_spared_task_waits_for, .story = "grandchild") {
+    spawn(protect_two_levels, NULL);
+    yield_times(5);
+}
+
 int main(void) {
     return run_listed_tests("shutdown");
 }
