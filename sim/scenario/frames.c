@@ -241,8 +241,7 @@ static __attribute__((noinline)) int run_steps_alone(struct frame *frame, sl_val
     return run_steps(frame, out, false);
 }
 
-int frame_run(void *arg, sl_value *out) {
-    struct frame *frame = arg;
-    return UNLIKELY(frame->run->is_threaded) ? run_steps_on_threads(frame, out)
-                                             : run_steps_alone(frame, out);
+int frame_run(void *frame, sl_value *out) {
+    bool is_threaded = ((struct frame *)frame)->run->is_threaded;
+    return UNLIKELY(is_threaded) ? run_steps_on_threads(frame, out) : run_steps_alone(frame, out);
 }

@@ -62,7 +62,7 @@ static bool was_logged(const struct expectation *expectation, const struct run *
          line; line = line_at(run, line->same_text))
         if (is_on_time(expectation, line, part))
             return true;
-    for (size_t i = 0; expectation->lateness >= 0 && i < run->line_count; i++)
+    for (size_t i = 0; run->lines && expectation->lateness >= 0 && i < run->line_count; i++)
         if (line_is_like(expectation, &run->lines[i], part->name) &&
             is_on_time(expectation, &run->lines[i], part))
             return true;

@@ -44,10 +44,9 @@ static void join_logs_of_one_name(struct run *run) {
             continue;
         }
         struct lane *joined = run->logs[kept - 1];
-        for (const struct log_line *line = line_at(run, lane->first); line;
-             line = line_at(run, line->next))
-            joined->hash = log_hash_with(joined->hash, line->text);
         run->lines[joined->last - 1].next = lane->first;
+        for (uint32_t place = lane->first; place; place = run->lines[place - 1].next)
+            joined->hash = log_hash_with(joined->hash, run->lines[place - 1].text);
         joined->last = lane->last;
         joined->count += lane->count;
     }

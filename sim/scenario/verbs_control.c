@@ -179,7 +179,8 @@ static void compile_if(struct compiler *compiler, struct written *written) {
     struct step *step = step_emit(compiler, written, act_if);
     struct loose_end *later = NULL;
     if (!option_of(written, "then") && !option_of(written, "else")) {
-        complain_at(compiler->complaints, step_position(step), "`if` needs `then` or `else`");
+        caution_at(compiler->complaints, step_position(step),
+                   "this `if` has neither `then` nor `else`");
         suggest(compiler->complaints, "write {if: ..., then: [...]}, or line `then` up under `if`");
     }
     step->amount = operand_of_amount(compiler, written->value, meaning_as_condition, 0);

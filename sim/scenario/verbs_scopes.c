@@ -192,7 +192,8 @@ static void compile_try(struct compiler *compiler, struct written *written) {
     const struct node *finally = option_of(written, "finally");
     const struct step *first = step_emit(compiler, written, act_nothing);
     if (written->mapping->count == 1) {
-        complain_at(compiler->complaints, step_position(first), "`try` needs `catch` or `finally`");
+        caution_at(compiler->complaints, step_position(first),
+                   "this `try` has neither `catch` nor `finally`");
         suggest(compiler->complaints, "line it up under `try`, with no dash of its own");
     }
     struct step *enter = finally ? step_new(compiler, written, act_enter_finally) : NULL;

@@ -92,8 +92,7 @@ static void bad_steps_are_explained(void **state) {
         {STEPS "{run: [], lop: main}", "3:17", "no option", "`loop`?"},
         {STEPS "{sleep: 1, as: x}", "3:18", "no option", "takes none"},
         {STEPS "submit: []", "3:7", "needs the option `loop`", NULL},
-        {STEPS "if: 1", "3:7", "needs `then`", NULL},
-        {STEPS "try: []", "3:7", "needs `catch`", NULL},
+
         {STEPS "let: {}", "3:12", "needs a local", NULL},
         {STEPS "race: []", "3:13", "at least one", NULL},
         {STEPS "wait:", "3:7", "needs a list", NULL},
@@ -180,6 +179,8 @@ static void silent_traps_are_warned_of(void **state) {
     static const struct fault traps[] = {
         {STEPS "log: 中文 item #3", "3:12",
          "warning: ` #` starts a comment, so this text is only `中文 item`", NULL},
+        {STEPS "if: 1", "3:7", "neither `then`", NULL},
+        {STEPS "try: []", "3:7", "neither `catch`", NULL},
         {STEPS "log: item # 3", "3:12", "comment", NULL},
         {STEPS "log: &more to come", "3:12", "anchor", NULL},
         {EXPECT "\n  always:\n    logged:\n      - a\n        - b", "6:9", "`a - b`", "dash"},
