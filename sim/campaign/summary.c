@@ -24,7 +24,7 @@ struct count_text count_text(uint64_t count, const char *noun) {
     return result;
 }
 
-void write_indented(const char *lines, int spaces, FILE *out) {
+static void write_indented(const char *lines, int spaces, FILE *out) {
     while (lines && *lines) {
         size_t length = strcspn(lines, "\n");
         fprintf(out, "%*s", spaces, "");
@@ -56,12 +56,10 @@ static void write_distinct(const struct distinct *set, const char *noun, FILE *o
             count_text(distinct_count(set), noun).text);
 }
 
-void summary_write_headline(const struct campaign_result *result, FILE *out) {
+static void write_headline(const struct campaign_result *result, FILE *out) {
     bool brief = result->seconds < 1;
     fprintf(out, "%s in %.1f%s", count_text(result->counts.runs, "run").text,
             result->seconds * (brief ? 1000 : 1), brief ? "ms" : "s");
-    if (result->mode == CAMPAIGN_RUN)
-        return;
     if (result->counts.failing)
         fprintf(out, ", %s failed", count_text(result->counts.failing, NULL).text);
     write_distinct(&result->sets[SET_OUTCOMES], "outcome", out);
@@ -97,7 +95,7 @@ static void write_failure(const struct campaign_result *result, const struct fai
     write_labelled("Timeline:", failure->page, out);
 }
 
-void summary_write_details(const struct campaign_result *result, FILE *out) {
+static void write_details(const struct campaign_result *result, FILE *out) {
     for (enum explore_gap gap = 0; gap < GAP_KINDS; gap++)
         if (result->gaps & GAP_BIT(gap))
             fprintf(out, "  not complete: %s\n", explore_gap_text(gap));
@@ -120,10 +118,10 @@ void summary_write(const struct campaign_result *result, FILE *out) {
     text_write_safely(out, result->name);
     if (result->counts.runs && result->mode != CAMPAIGN_RUN) {
         fputs(": ", out);
-        summary_write_headline(result, out);
+        write_headline(result, out);
     }
     fputc('\n', out);
-    summary_write_details(result, out);
+    write_details(result, out);
 }
 
 static uint64_t gain(uint64_t before, uint64_t after) {

@@ -14,11 +14,6 @@ struct count_text count_text(uint64_t count, const char *noun);
 /* For people: the verdict, then each failure with its cause, its story and the command that replays
  * it, then what is unmet, and the warnings. It leaves out result->error and the outcomes. */
 void summary_write(const struct campaign_result *result, FILE *out);
-/* The parts of that: the one line, without the name; and all that follows it. */
-void summary_write_headline(const struct campaign_result *result, FILE *out);
-void summary_write_details(const struct campaign_result *result, FILE *out);
-/* Each line with that many spaces before it. Accepts NULL. */
-void write_indented(const char *lines, int spaces, FILE *out);
 /* What all the listed outcomes share, then how each differs; at most `limit` of them. */
 void summary_write_outcomes(const struct campaign_result *result, size_t limit, FILE *out);
 /* How the numbers of distinct outcomes and orders grew, and whether they still do. */

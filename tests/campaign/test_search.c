@@ -173,6 +173,36 @@ static void distinct_failures_are_capped_and_all_are_counted(void **state) {
     sample_free(&sample);
 }
 
+static int answers_at_random(void *arg, sl_value *out) {
+    (void)out;
+    ((struct sample *)arg)->answer = (int64_t)(sl_random() >> 1U);
+    return SL_OK;
+}
+
+static void many_outcomes_are_estimated_and_still_judged_exactly(void **state) {
+    (void)state;
+    struct sample sample;
+    sample_init(&sample, answers_at_random);
+    sample.options.runs = 40000;
+    sample.options.jobs = 2;
+    sample.subject.counts_outcomes = true;
+    sample.subject.expected_outcomes = 100;
+    sample_fuzz(&sample);
+    assert_string_equal(sample.result.unmet,
+                        "outcomes: expected 100, but there are more than 16000\n");
+    assert_contains(timeless_json(&sample.result), "\"estimated\": true");
+    uint64_t estimate = distinct_count(&sample.result.sets[SET_OUTCOMES]);
+
+    sample.subject.expected_outcomes = 50000;
+    sample_fuzz(&sample);
+    uint64_t exact = distinct_count(&sample.result.sets[SET_JUDGED_OUTCOMES]);
+    assert_in_range(estimate, exact * 97 / 100, exact * 103 / 100);
+    sample.subject.expected_outcomes = exact;
+    sample_fuzz(&sample);
+    assert_null(sample.result.unmet);
+    sample_free(&sample);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_failure_is_the_same_for_any_jobs),
@@ -183,6 +213,7 @@ int main(void) {
         cmocka_unit_test(a_search_cut_short_is_blamed_only_for_what_it_saw),
         cmocka_unit_test(each_saved_outcome_replays_to_itself),
         cmocka_unit_test(distinct_failures_are_capped_and_all_are_counted),
+        cmocka_unit_test(many_outcomes_are_estimated_and_still_judged_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -115,7 +115,7 @@ static void the_watchdog_ends_a_run_that_blocks_or_spins(void **state) {
 static int works_for_a_long_time(void *arg, sl_value *out) {
     int status = SL_OK;
     (void)out;
-    for (clock_t end = clock() + CLOCKS_PER_SEC * 7 / 10; status == SL_OK && clock() < end;) {
+    for (clock_t end = clock() + CLOCKS_PER_SEC * 13 / 10; status == SL_OK && clock() < end;) {
         for (volatile int i = 0; i < 20000; i++)
             continue;
         status = sl_sleep(1);
@@ -133,7 +133,7 @@ static void the_watchdog_spares_a_long_run_that_makes_steps(void **state) {
         skip();
     init_untrusted(&sample, works_for_a_long_time);
     seeded_chooser_init(&seeded, 0, true);
-    sample.options.watchdog = SL_MILLISECONDS(500);
+    sample.options.watchdog = SL_SECONDS(1);
     campaign_run_once(&sample.subject, &sample.options,
                       &(struct single_run){.chooser = &seeded.chooser}, &sample.result);
     assert_fails_with(&sample, FINDING_ASSERTION, "it must not be");
@@ -353,6 +353,24 @@ static void hooks_are_called_in_workers(void **state) {
     sample_free(&sample);
 }
 
+static void fuzz_without_descriptors(void *arg) {
+    struct sample *sample = arg;
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    sample_fuzz(sample);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    if (!sample->result.error || !strstr(sample->result.error, "cannot start a worker process"))
+        _exit(2);
+}
+
+static void a_worker_that_cannot_start_is_an_error(void **state) {
+    (void)state;
+    struct sample sample;
+    init_untrusted(&sample, append_digits);
+    assert_int_equal(status_of_child(fuzz_without_descriptors, &sample), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(deaths_are_saved_told_and_replayed),
@@ -367,6 +385,7 @@ int main(void) {
         cmocka_unit_test(a_failure_that_does_not_repeat_is_nondeterminism),
         cmocka_unit_test(memory_stays_flat_over_many_failing_runs),
         cmocka_unit_test(hooks_are_called_in_workers),
+        cmocka_unit_test(a_worker_that_cannot_start_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -173,6 +173,21 @@ static void a_closed_pipe_is_an_error_that_keeps_the_failure(void **state) {
     close(ends[1]);
 }
 
+static void a_second_interrupt_ends_it_at_once(void **state) {
+    (void)state;
+    struct job job = start(greeting, -1);
+    int status = 0;
+    /* It would wait for these. */
+    kill(job.workers[0], SIGSTOP);
+    kill(job.workers[1], SIGSTOP);
+    while (kill(job.pid, SIGINT) == 0 && waitpid(job.pid, &status, WNOHANG) == 0)
+        usleep(50000);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(WTERMSIG(status), SIGINT);
+    assert_int_equal(waitpid(job.workers[0], NULL, 0), job.workers[0]);
+    assert_int_equal(waitpid(job.workers[1], NULL, 0), job.workers[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interrupt_gives_a_summary_and_the_reports),
@@ -182,6 +197,7 @@ int main(void) {
         cmocka_unit_test(a_terminal_gets_a_progress_line),
         cmocka_unit_test(a_full_disk_is_an_error_that_still_tells_the_failure),
         cmocka_unit_test(a_closed_pipe_is_an_error_that_keeps_the_failure),
+        cmocka_unit_test(a_second_interrupt_ends_it_at_once),
     };
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return cmocka_run_group_tests(tests, NULL, NULL);

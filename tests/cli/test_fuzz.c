@@ -44,6 +44,11 @@ static void a_denied_finding_stays_denied_in_its_saved_file(void **state) {
     assert_contains_in_order(ran.out, "PASS a.yaml: 2,000 runs", "4 outcomes", "lost_result: ");
     json_t *line = json_line(SUBLOOP_IN(folder, "fuzz --json --deny lost_result a.yaml").out, 0);
     assert_exit(SUBLOOP_IN(folder, "run %s", text_field(line, "saved")), 1);
+
+    RUN_SHELL("cd '%s' && sed s/lost_result/lost/ %s > b.yaml", folder, text_field(line, "saved"));
+    ran = SUBLOOP_IN(folder, "run b.yaml");
+    assert_exit(ran, 2);
+    assert_contains(ran.err, "`deny` must be a list of kinds of finding");
 }
 
 static const char *timeless(struct ran ran) {
@@ -156,6 +161,37 @@ static void both_judge_the_runs_as_a_whole(void **state) {
     }
 }
 
+static void outcomes_show_what_they_lack(void **state) {
+    (void)state;
+    const char *folder = folder_with(
+        "a.yaml",
+        "coroutines:\n  main:\n"
+        "    - choose:\n"
+        "        - [{thread: [log: aside], as: extra}, {for: i, in: 1..15, do: [log: $i]}]\n"
+        "        - [sleep: 0]\n"
+        "    - log: last\n");
+    struct ran ran = SUBLOOP_IN(folder, "explore a.yaml");
+    assert_contains_in_order(ran.out, "In every outcome", "..., \"last\"\n", "Outcome 1",
+                             "\"12\" and 3 more lines, ...\n", "Outcome 2", "(never made)");
+    assert_contains(ran.out, "(nothing more)\n");
+    assert_contains(ran.out, "(nothing)\n");
+    assert_contains(SUBLOOP_IN(folder_with("a.yaml", greeting), "explore a.yaml").out,
+                    "  Outcome:\n");
+}
+
+static void a_long_name_is_cut_between_characters(void **state) {
+    (void)state;
+    const char *name = "";
+    for (int i = 0; i < 80; i++)
+        name = formatted("%s\xe5\x90\x8d", name);
+    const char *folder = folder_with(formatted("%s.yaml", name), lost_update);
+    struct ran ran = SUBLOOP_IN(folder, "fuzz --json . --out=-kept/");
+    assert_exit(ran, 1);
+    json_t *line = json_line(ran.out, 0);
+    assert_contains(text_field(line, "saved"), formatted("-kept/%.99s-assertion-", name));
+    assert_exit(RUN_SHELL("cd '%s' && %s", folder, text_field(first_failure(line), "replay")), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failure_is_explained_and_its_command_replays_it),
@@ -169,6 +205,8 @@ int main(void) {
         cmocka_unit_test(explore_lists_all_in_json_and_some_for_people),
         cmocka_unit_test(explore_says_when_it_is_not_complete),
         cmocka_unit_test(both_judge_the_runs_as_a_whole),
+        cmocka_unit_test(outcomes_show_what_they_lack),
+        cmocka_unit_test(a_long_name_is_cut_between_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

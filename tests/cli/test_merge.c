@@ -106,12 +106,23 @@ static void unfit_shards_are_refused_by_name(void **state) {
     }
 }
 
+static void many_missing_shards_are_counted(void **state) {
+    (void)state;
+    const char *folder = folder_with("a.yaml", greeting);
+    assert_exit(SUBLOOP_IN(folder, "fuzz --runs 1 --shard 2/50 a.yaml"), 0);
+    struct ran ran = SUBLOOP_IN(folder, "merge .");
+    assert_exit(ran, 2);
+    assert_contains_in_order(ran.err, "lacks shards 1/50, 3/50", "11/50 and 39 more");
+    assert_contains(ran.out, "ERROR a.yaml: 1 run");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(four_shards_merge_into_their_union),
         cmocka_unit_test(the_union_is_judged_and_no_shard_alone),
         cmocka_unit_test(failures_and_bad_files_reach_the_merge),
         cmocka_unit_test(unfit_shards_are_refused_by_name),
+        cmocka_unit_test(many_missing_shards_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
