@@ -194,10 +194,13 @@ static void follow(struct answer *answer, const struct program *program,
 sl_record_verdict sl_replay(sl_task_fn main_task, void *arg, const sl_run_options *options,
                             const sl_replay_options *replay, sl_record_result *result) {
     const struct program program = program_of(main_task, arg, options);
+    static const sl_replay_options none;
     struct recording *recording = NULL;
     struct answer answer;
     answer_begin(&answer);
-    if (!refuse(&answer, NULL, check_call(&program, replay ? replay->path : NULL)) &&
+    if (!replay)
+        replay = &none;
+    if (!refuse(&answer, NULL, check_call(&program, replay->path)) &&
         !(replay->html && refuse(&answer, NULL, output_check(replay->html))) &&
         !(replay->trace && refuse(&answer, NULL, output_check(replay->trace))))
         recording = read_recording(&answer, replay->path);

@@ -321,6 +321,20 @@ OUTSIDE_A_RUN(a_damaged_recording_is_refused_with_its_cause) {
     assert_contains(result.text, "it has `main: unlock` next, but the run has deadlocked");
 }
 
+static int start_two_threads(void *arg, sl_value *out) {
+    (void)out;
+    CHECK_OK(sl_thread_start(follow_script, arg, NULL, NULL));
+    return sl_thread_start(follow_script, arg, NULL, NULL);
+}
+
+OUTSIDE_A_RUN(threads_of_one_name_are_told_apart) {
+    const char *path = new_path();
+    assert_int_equal(record(start_two_threads, (void *)"wn", path), SL_RECORD_OK);
+    assert_contains(file_text(path), "\"thread@2\": \"main\"");
+    assert_replays(start_two_threads, (void *)"wn", path, SL_RECORD_OK);
+    assert_int_equal(occurrences(result.text, "it is "), 2);
+}
+
 OUTSIDE_A_RUN(a_file_that_is_no_recording_is_refused) {
     static const char *const files[][2] = {
         {"main: []", "not the recording of a C program: line 1"},
@@ -337,10 +351,15 @@ OUTSIDE_A_RUN(a_file_that_is_no_recording_is_refused) {
 
 /* ---- Runs that cannot be recorded ---- */
 
-static int listen_and_close(void *arg, sl_value *out) {
+static int connect_to_itself(void *arg, sl_value *out) {
     sl_socket *listener = NULL;
+    sl_socket *connection = NULL;
+    sl_address address;
     (void)arg, (void)out;
     CHECK_OK(sl_tcp_listen("127.0.0.1", 0, &listener));
+    CHECK_OK(sl_socket_local_address(listener, &address));
+    CHECK_OK(sl_tcp_connect_address(&address, &connection));
+    sl_socket_close(connection);
     sl_socket_close(listener);
     return 5;
 }
@@ -390,7 +409,7 @@ OUTSIDE_A_RUN(a_run_that_cannot_be_recorded_ends_and_leaves_the_old_file) {
         sl_task_fn main_task;
         const char *cause;
     } runs[] = {
-        {listen_and_close, "it used real sockets"},
+        {connect_to_itself, "it used real sockets"},
         {poll_a_pipe, "it waited on a file descriptor"},
         {listen_for_interrupts, "it listened for Ctrl-C"},
         {have_a_guest, "a thread that Subloop did not start"},
@@ -427,6 +446,13 @@ OUTSIDE_A_RUN(a_bad_path_is_refused_before_the_program_starts) {
                      SL_RECORD_REFUSED);
     assert_int_equal(sl_replay(tell_started, (void *)"c", &options, NULL, NULL), SL_RECORD_REFUSED);
     CHECK_STORY("dropped a dropped b dropped c");
+}
+
+ON_THREADS(a_run_cannot_record_another) {
+    sl_record_result inner;
+    CHECK_EQUAL(sl_record(tell_started, NULL, NULL, "unused.json", &inner), SL_RECORD_REFUSED);
+    CHECK_TEXT(inner.text, "a run cannot be recorded or replayed from inside another\n");
+    sl_record_result_free(&inner);
 }
 
 int main(void) {

@@ -85,7 +85,7 @@ static int await_result(struct ticket *ticket, int status, sl_future *future) {
 }
 
 static sl_duration short_limit(const struct ticket *ticket) {
-    return SL_MICROSECONDS(ticket->whim % 4 * 3);
+    return SL_MICROSECONDS(3) * (ticket->whim % 4);
 }
 
 static int run_with_limit(struct ticket *ticket, sl_loop *loop) {

@@ -1,0 +1,2 @@
+.PHONY: test-formats
+test-formats: $(BUILD)/tests/formats/test_stored.run
