@@ -94,6 +94,7 @@ struct symbol *want_error_word(struct compiler *compiler, const struct node *nod
 /* A constant from `low` to `high`. */
 int64_t want_number(struct compiler *compiler, const struct node *node, int64_t low, int64_t high);
 sl_duration want_duration(struct compiler *compiler, const struct node *node);
+void complain_of_amount(struct compiler *compiler, const struct node *node, const char *problem);
 /* Says that `name` has none of `roles`, and what may have been meant. */
 void complain_of_name(struct compiler *compiler, struct position at, const struct symbol *name,
                       unsigned roles);

@@ -144,6 +144,9 @@ static const char *read_term(struct span term, struct quantity *out) {
     for (; at < digits.end && is_digit(*at); at++)
         fits = fits && apply_sign(out->amount, SIGN_TIMES, 10, &out->amount) &&
                apply_sign(out->amount, SIGN_PLUS, direction * (*at - '0'), &out->amount);
+    if (at > digits.start && at < digits.end && *at == '.') /* as in 3.0 */
+        for (at++; at < digits.end && *at == '0';)
+            at++;
     if (at == digits.end)
         return fits ? NULL : overflow;
     struct span rest = digits;

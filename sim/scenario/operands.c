@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "scenario/compiler.h"
-#include "scenario/traps.h"
+
 #include "util/memory.h"
 
 static bool is_name_byte(char byte) {
@@ -247,19 +247,11 @@ struct operand *operand_of_amount(struct compiler *compiler, const struct node *
                                                          : fixed_problem_of(compiler, operand);
     if (!problem)
         return operand;
-    if (node->count)
-        complain_at(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text,
-                    problem);
-    else
-        complain_at(compiler->complaints, node->at, "a value is missing: %s", problem);
+    complain_of_amount(compiler, node, problem);
     if (bare && bare->roles & IS_LOCAL)
         suggest(compiler->complaints, "for the local's value, write `$%s`", bare->bytes);
     else if (bare)
         suggest(compiler->complaints, "read the variable into a local first");
-    else if (strchr(node->text, ','))
-        suggest(compiler->complaints, "write numbers without commas, and decimals with a point");
-    else if (strstr(node->text, "\u00a0"))
-        traps_suggest_for_text(node->text, compiler->complaints);
     return operand;
 }
 

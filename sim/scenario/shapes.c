@@ -91,6 +91,9 @@ struct symbol *want_new_name(struct compiler *compiler, const struct node *node)
     else if (name->length > MAX_NAME_BYTES)
         complain_at(compiler->complaints, node->at,
                     "this name is longer than the limit of %d bytes", MAX_NAME_BYTES);
+    else if (name->bytes[0] == ' ' || name->bytes[name->length - 1] == ' ')
+        complain_at(compiler->complaints, node->at, "the name `%s` starts or ends with a space",
+                    excerpt_of(name->bytes).text);
     else if (has_control || strpbrk(name->bytes, "$*"))
         complain_at(compiler->complaints, node->at,
                     "the name `%s` cannot have $, * or a control character in it",
@@ -109,6 +112,18 @@ struct symbol *want_error_word(struct compiler *compiler, const struct node *nod
     return word;
 }
 
+void complain_of_amount(struct compiler *compiler, const struct node *node, const char *problem) {
+    if (node->count)
+        complain_at(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text,
+                    problem);
+    else
+        complain_at(compiler->complaints, node->at, "a value is missing: %s", problem);
+    if (strchr(node->text, ','))
+        suggest(compiler->complaints, "write numbers without commas, and decimals with a point");
+    else if (strstr(node->text, "\u00a0"))
+        traps_suggest_for_text(node->text, compiler->complaints);
+}
+
 static bool want_amount(struct compiler *compiler, const struct node *node,
                         const char *(*use)(struct meaning *meaning), int64_t *out) {
     if (!want_scalar(compiler, node, "this value"))
@@ -118,8 +133,7 @@ static bool want_amount(struct compiler *compiler, const struct node *node,
     if (!problem && meaning.is_range)
         problem = "a range is not allowed here";
     if (problem)
-        complain_at(compiler->complaints, node->at, "`%s`: %s", excerpt_of(node->text).text,
-                    problem);
+        complain_of_amount(compiler, node, problem);
     else
         *out = meaning.low;
     return !problem;

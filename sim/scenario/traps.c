@@ -97,11 +97,26 @@ static const char *advice_for(const char *line, size_t column, const char *probl
            "bracket in quotes as a whole";
 }
 
+static void suggest_for_stray_text(const char *line, struct complaints *complaints) {
+    const char *start = line + strspn(line, " \t");
+    if (strstr(line, wide_colon) || strstr(line, "\u00a0") || strstr(line, "\u3000"))
+        traps_suggest_for_text(line, complaints);
+    else if (strncmp(start, "//", 2) == 0 || strncmp(start, "/*", 2) == 0)
+        suggest(complaints, "a comment starts with #");
+}
+
+/* A line that is no key and value runs on into the next, where the error then shows. */
 void traps_suggest_for_syntax(const struct source *source, size_t offset, const char *problem,
                               struct complaints *complaints) {
     char line[400] = "";
+    char above[sizeof line] = "";
     size_t column = copy_line(source, offset, line, sizeof line);
-    if (strstr(line, wide_colon) || strstr(line, "\u00a0") || strstr(line, "\u3000"))
-        traps_suggest_for_text(line, complaints);
+    size_t end_above = offset - column;
+    while (end_above && strchr("\r\n", source->bytes[end_above - 1]))
+        end_above--;
+    copy_line(source, end_above, above, sizeof above);
+    suggest_for_stray_text(line, complaints);
+    if (!strstr(above, ": "))
+        suggest_for_stray_text(above, complaints);
     suggest(complaints, "%s", advice_for(line, column, problem));
 }

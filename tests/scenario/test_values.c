@@ -29,6 +29,8 @@ static void expressions_follow_the_usual_rules(void **state) {
         {"$d - 1s", "-0.9s"},
         {"$n $unit", "0.006s"},
         {"1.5", "1.5s"},
+        {"3.00 * $n", "18"},
+        {"3.01", "3.01s"},
         {"$d == 0.1", "1"},
         {"$now < 8 s", "1"},
         {"forever + $d", "forever"},
