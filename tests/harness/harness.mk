@@ -17,8 +17,9 @@ $(HARNESS)/test_cmocka: | $(HARNESS)/programs/assertions
 # `make test-harness-tools` builds users' code with sanitizers and coverage against the ordinary
 # libraries. It needs gdb, and with clang its runtime and GCOV='llvm-cov gcov'.
 GCOV ?= gcov
-TOOL_PROGRAMS := $(addprefix $(HARNESS)/tools/,planted-asan planted-ubsan planted-tsan \
-	orderly-tsan counted-static counted-shared)
+SANITIZED_PROGRAMS := $(addprefix $(HARNESS)/tools/,planted-asan planted-ubsan planted-tsan \
+	orderly-tsan)
+TOOL_PROGRAMS := $(SANITIZED_PROGRAMS) $(addprefix $(HARNESS)/tools/counted-,static shared)
 
 $(HARNESS)/tools/%-asan: TOOL = -fsanitize=address,undefined $(USER_SHARED)
 $(HARNESS)/tools/%-ubsan: TOOL = -fsanitize=undefined -fno-sanitize-recover=all $(USER_STATIC)
@@ -30,7 +31,7 @@ $(TOOL_PROGRAMS): $(HARNESS)/tools/%: tests/harness/programs/$$(firstword $$(sub
 		$(USER_NEEDS) $(SHARED_LIBRARIES)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(filter -f% --coverage,$(TOOL)) -c $< -o $@.o
-	$(CC) $@.o $(TOOL) -o $@
+	$(CC) $@.o $(TOOL) $(filter --coverage,$(CFLAGS)) -o $@
 
 $(HARNESS)/tools/with_tools: $(call objects_of,tests/harness/tools/with_tools.c \
 		tests/harness/user_program.c) $(SUPPORT_ARCHIVE) $(ARCHIVES)
@@ -41,6 +42,11 @@ $(HARNESS)/tools/with_tools: $(call objects_of,tests/harness/tools/with_tools.c 
 test-harness-tools: $(HARNESS)/tools/with_tools $(TOOL_PROGRAMS) $(HARNESS)/programs/planted \
 		$(HARNESS)/programs/abandoning
 	SUBLOOP_BUILD=$(BUILD) GCOV='$(GCOV)' $<
+
+# The part of that which also works when the libraries themselves are built for coverage.
+.PHONY: test-harness-sanitizers
+test-harness-sanitizers: $(HARNESS)/tools/with_tools $(SANITIZED_PROGRAMS)
+	SUBLOOP_BUILD=$(BUILD) $< sanitizers
 
 # The same assertions on another cmocka: make test-other-cmocka CMOCKA_PREFIX=/opt/cmocka-2
 .PHONY: test-other-cmocka

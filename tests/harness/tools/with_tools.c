@@ -124,8 +124,10 @@ static void workers_that_lose_memory_are_replaced(void **state) {
     assert_in_range(seen.most_kib, 1, 400 * 1024);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
+/* With an argument, it runs only the first group. */
+int main(int argc, char **argv) {
+    (void)argv;
+    const struct CMUnitTest sanitizers[] = {
         cmocka_unit_test(use_after_free_following_a_timeout),
         cmocka_unit_test(malloc_leaked_by_a_cancel),
         cmocka_unit_test(undefined_behaviour_fails_whether_or_not_it_is_fatal),
@@ -133,10 +135,13 @@ int main(void) {
         cmocka_unit_test(unguarded_counter_shared_by_two_loops),
         cmocka_unit_test(what_the_api_orders_is_no_race),
         cmocka_unit_test(nothing_else_hides_a_race),
+    };
+    const struct CMUnitTest others[] = {
         cmocka_unit_test(coverage_counts_each_execution_once),
         cmocka_unit_test(a_replay_under_gdb_stays_in_its_process),
         cmocka_unit_test(abandoned_runs_leave_memory_flat),
         cmocka_unit_test(workers_that_lose_memory_are_replaced),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(sanitizers, NULL, NULL) +
+           (argc > 1 ? 0 : cmocka_run_group_tests(others, NULL, NULL));
 }
