@@ -113,20 +113,28 @@ static inline void sl_cmocka_uints(SL_CMOCKA_SITE, uintmax_t a, uintmax_t b) {
         sl_cmocka_fail(file, line, "%s is false: %ju and %ju", text, a, b);
 }
 
-/* As in cmocka, numbers are also equal if they differ only by the rounding of a float. */
-static inline bool sl_cmocka_near(double a, double b, double epsilon) {
+/* As in cmocka, numbers are also equal if they differ only by rounding. cmocka 1.1 allows doubles
+ * as much of that as floats. */
+#ifdef assert_uint_equal
+#define SL_CMOCKA_ROUNDING DBL_EPSILON
+#else
+#define SL_CMOCKA_ROUNDING ((double)FLT_EPSILON)
+#endif
+
+static inline bool sl_cmocka_near(double a, double b, double epsilon, double rounding) {
     if (__builtin_isnan(a) || __builtin_isnan(b))
         return __builtin_isnan(a) && __builtin_isnan(b);
     if (__builtin_isinf(a) || __builtin_isinf(b))
         return a <= b && a >= b;
-    double gap = __builtin_fabs(a - b), rounding = (double)FLT_EPSILON;
+    double gap = __builtin_fabs(a - b);
     return gap <= epsilon || gap <= __builtin_fabs(a) * rounding ||
            gap <= __builtin_fabs(b) * rounding;
 }
 
-static inline void sl_cmocka_reals(SL_CMOCKA_SITE, double a, double b, double epsilon) {
-    if (sl_cmocka_near(a, b, epsilon) != wanted)
-        sl_cmocka_fail(file, line, "%s is false: %g and %g", text, a, b);
+static inline void sl_cmocka_reals(SL_CMOCKA_SITE, double a, double b, double epsilon,
+                                   double rounding) {
+    if (sl_cmocka_near(a, b, epsilon, rounding) != wanted)
+        sl_cmocka_fail(file, line, "%s is false: %.15g and %.15g", text, a, b);
 }
 
 static inline void sl_cmocka_strings(SL_CMOCKA_SITE, const char *a, const char *b) {
@@ -163,8 +171,8 @@ static inline void sl_cmocka_uint_range(SL_CMOCKA_SITE, uintmax_t n, uintmax_t l
 
 static inline void sl_cmocka_real_range(SL_CMOCKA_SITE, double n, double low, double high,
                                         double epsilon) {
-    bool within = (n > low || sl_cmocka_near(n, low, epsilon)) &&
-                  (n < high || sl_cmocka_near(n, high, epsilon));
+    bool within = (n > low || sl_cmocka_near(n, low, epsilon, SL_CMOCKA_ROUNDING)) &&
+                  (n < high || sl_cmocka_near(n, high, epsilon, SL_CMOCKA_ROUNDING));
     if (within != wanted)
         sl_cmocka_fail(file, line, "%s is %g, %s %g to %g", text, n, wanted ? "outside" : "within",
                        low, high);
@@ -186,7 +194,8 @@ static inline void sl_cmocka_real_range(SL_CMOCKA_SITE, double n, double low, do
 #define SL_CMOCKA_INT_SET(...) SL_CMOCKA_SET(intmax_t, "%jd", sl_sought == sl_member, __VA_ARGS__)
 #define SL_CMOCKA_UINT_SET(...) SL_CMOCKA_SET(uintmax_t, "%ju", sl_sought == sl_member, __VA_ARGS__)
 #define SL_CMOCKA_REAL_SET(epsilon, ...)                                                           \
-    SL_CMOCKA_SET(double, "%g", sl_cmocka_near(sl_sought, sl_member, (double)(epsilon)),           \
+    SL_CMOCKA_SET(double, "%g",                                                                    \
+                  sl_cmocka_near(sl_sought, sl_member, (double)(epsilon), SL_CMOCKA_ROUNDING),     \
                   __VA_ARGS__)
 
 /* These end a whole cmocka test, which one of its runs cannot do. */
@@ -229,10 +238,11 @@ static inline void sl_cmocka_real_range(SL_CMOCKA_SITE, double n, double low, do
 #undef assert_float_equal
 #define assert_float_equal(a, b, epsilon)                                                          \
     SL_CMOCKA_CHECK(reals, #a " == " #b, true, (double)(float)(a), (double)(float)(b),             \
-                    (double)(float)(epsilon))
+                    (double)(float)(epsilon), (double)FLT_EPSILON)
 #undef assert_double_equal
 #define assert_double_equal(a, b, epsilon)                                                         \
-    SL_CMOCKA_CHECK(reals, #a " == " #b, true, (double)(a), (double)(b), (double)(epsilon))
+    SL_CMOCKA_CHECK(reals, #a " == " #b, true, (double)(a), (double)(b), (double)(epsilon),        \
+                    SL_CMOCKA_ROUNDING)
 #undef assert_string_equal
 #define assert_string_equal(a, b) SL_CMOCKA_CHECK(strings, #a " == " #b, true, a, b)
 #undef assert_memory_equal
@@ -267,10 +277,11 @@ static inline void sl_cmocka_real_range(SL_CMOCKA_SITE, double n, double low, do
 #undef assert_float_not_equal
 #define assert_float_not_equal(a, b, epsilon)                                                      \
     SL_CMOCKA_CHECK(reals, #a " != " #b, false, (double)(float)(a), (double)(float)(b),            \
-                    (double)(float)(epsilon))
+                    (double)(float)(epsilon), (double)FLT_EPSILON)
 #undef assert_double_not_equal
 #define assert_double_not_equal(a, b, epsilon)                                                     \
-    SL_CMOCKA_CHECK(reals, #a " != " #b, false, (double)(a), (double)(b), (double)(epsilon))
+    SL_CMOCKA_CHECK(reals, #a " != " #b, false, (double)(a), (double)(b), (double)(epsilon),       \
+                    SL_CMOCKA_ROUNDING)
 #undef assert_string_not_equal
 #define assert_string_not_equal(a, b) SL_CMOCKA_CHECK(strings, #a " != " #b, false, a, b)
 #undef assert_memory_not_equal

@@ -8,6 +8,12 @@ static const int SET[] = {-1, 2};
 static const unsigned UNSIGNED_SET[] = {1, 2};
 static const double REAL_SET[] = {0.5, 2};
 
+#ifdef stop /* cmocka 2, which is stricter about doubles */
+#define JUST_OVER_ONE (1 + 1e-9)
+#else
+#define JUST_OVER_ONE (1 + 1e-6)
+#endif
+
 /* Each line is an assertion that holds, and one that does not. */
 #define PAIRS(PAIR)                                                                                \
     PAIR(assert_true, (SET[1]), (SET[1] - 2))                                                      \
@@ -27,7 +33,7 @@ static const double REAL_SET[] = {0.5, 2};
     PAIR(assert_uint_not_equal, (1, 2), (2, 2))                                                    \
     PAIR(assert_float_equal, (1, 1.05, 0.1), (1, 1.2, 0.1))                                        \
     PAIR(assert_float_not_equal, (1, NAN, 0.1), (1, 1.05, 0.1))                                    \
-    PAIR(assert_double_equal, (1e20, 1e20 + 1e6, 0), (INFINITY, 1, 0.1))                           \
+    PAIR(assert_double_equal, (1, 1 + DBL_EPSILON, 0), (1, JUST_OVER_ONE, 0))                      \
     PAIR(assert_double_not_equal, (1, 2, 0.1), (INFINITY, INFINITY, 0))                            \
     PAIR(assert_string_equal, ("a", "a"), ("a]]>", "b"))                                           \
     PAIR(assert_string_not_equal, ("a", "b"), ("a", NULL))                                         \
