@@ -29,4 +29,7 @@ SL_API void sl_seam_sanitize_last_release(const struct shared *object);
 SL_API void sl_seam_sanitize_hide(void);
 SL_API void sl_seam_sanitize_unhide(void);
 
+/* At any time: how many errors Valgrind has found in this process. */
+SL_API unsigned sl_seam_sanitize_valgrind_errors(void);
+
 #endif

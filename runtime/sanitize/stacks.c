@@ -6,6 +6,7 @@
 #include <valgrind/valgrind.h>
 #else
 #define RUNNING_ON_VALGRIND 0
+#define VALGRIND_COUNT_ERRORS 0
 #define VALGRIND_STACK_REGISTER(low, high) 0
 #define VALGRIND_STACK_DEREGISTER(id) (void)(id)
 #endif
@@ -18,6 +19,10 @@ __attribute__((constructor(101))) static void detect_sanitizers(void) {
 
 bool sl_seam_sanitize_checks_memory(void) {
     return sl_seam_sanitized || RUNNING_ON_VALGRIND;
+}
+
+unsigned sl_seam_sanitize_valgrind_errors(void) {
+    return VALGRIND_COUNT_ERRORS;
 }
 
 static size_t stack_bytes(const struct stack *stack) {

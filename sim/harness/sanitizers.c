@@ -10,6 +10,7 @@
 
 #include "harness/crash.h"
 #include "sanitize/interface.h"
+#include "sanitize/sanitize.h"
 #include "util/text.h"
 
 void sanitizer_report_to(const char *path) IF_LINKED("__sanitizer_set_report_path");
@@ -30,6 +31,7 @@ bool sanitizers_watched;
 static int real_errors = -1;
 static unsigned leak_searches_left;
 static size_t bytes_before_run;
+static unsigned valgrind_errors_before_run;
 
 /* ---- Reports ---- */
 
@@ -126,7 +128,7 @@ static void pass_on(const char *text, size_t length) {
 
 /* Empties the file. If `judges`, a report in it ends the worker. */
 static void read_errors(bool judges, bool at_once) {
-    off_t length = lseek(STDERR_FILENO, 0, SEEK_END);
+    off_t length = real_errors < 0 ? 0 : lseek(STDERR_FILENO, 0, SEEK_END);
     if (length <= 0 || write(STDERR_FILENO, "", 1) != 1)
         return;
     char *text = mmap(NULL, (size_t)length + 1, PROT_READ, MAP_SHARED, STDERR_FILENO, 0);
@@ -157,19 +159,17 @@ static void before_death(void) {
 }
 
 void sanitizers_flush_errors(void) {
-    if (sanitizers_watched)
-        read_errors(false, false);
+    read_errors(false, false);
 }
 
 void sanitizers_worker_begins(void) {
-    if (!sanitizer_on_death)
+    sanitizers_watched = sanitizer_on_death || sl_seam_sanitize_checks_memory();
+    int file = sanitizer_on_death ? memfd_create("standard error", MFD_CLOEXEC) : -1;
+    if (file < 0)
         return;
-    int file = memfd_create("standard error", MFD_CLOEXEC);
     real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    sanitizers_watched = file >= 0 && dup2(file, STDERR_FILENO) >= 0;
+    dup2(file, STDERR_FILENO);
     close(file);
-    if (!sanitizers_watched)
-        return;
     sanitizer_report_to("stderr"); /* whatever log_path says */
     sanitizer_on_death(before_death);
 
@@ -198,6 +198,7 @@ void sanitizers_campaign_ends(void) {
 }
 
 void sanitizers_run_begins(void) {
+    valgrind_errors_before_run = sl_seam_sanitize_valgrind_errors();
     if (!leak_searches_left)
         return;
     bytes_before_run = sanitizer_bytes_in_use();
@@ -213,4 +214,6 @@ void sanitizers_run_ends(bool abandoned) {
             leak_searches_left--;
     }
     read_errors(true, false);
+    if (sl_seam_sanitize_valgrind_errors() > valgrind_errors_before_run)
+        campaign_worker_dies(FINDING_CRASH, 0, "Valgrind reported an error");
 }

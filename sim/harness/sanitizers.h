@@ -12,7 +12,8 @@ void sanitizers_worker_begins(void);
 /* Before a worker ends: passes on what it has written to standard error. */
 void sanitizers_flush_errors(void);
 
-/* This is a worker of a program that has a sanitizer. Only then call the other two. */
+/* This is a worker of a program that has a sanitizer, or is under Valgrind. Only then call the
+ * other two. */
 extern bool sanitizers_watched;
 void sanitizers_run_begins(void);
 /* Ends the worker, through campaign_worker_dies, if anything was reported. */

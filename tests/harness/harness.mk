@@ -15,7 +15,7 @@ $(HARNESS)/test_environment: | $(HARNESS)/programs/planted $(HARNESS)/programs/m
 $(HARNESS)/test_cmocka: | $(HARNESS)/programs/assertions
 
 # `make test-harness-tools` builds users' code with sanitizers and coverage against the ordinary
-# libraries. It needs gdb, and with clang its runtime and GCOV='llvm-cov gcov'.
+# libraries. It needs gdb and valgrind; with clang, its runtime and GCOV='llvm-cov gcov'.
 GCOV ?= gcov
 SANITIZED_PROGRAMS := $(addprefix $(HARNESS)/tools/,planted-asan planted-ubsan planted-tsan \
 	orderly-tsan)

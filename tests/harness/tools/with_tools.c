@@ -96,6 +96,16 @@ static void a_replay_under_gdb_stays_in_its_process(void **state) {
     assert_lacks(ran.out, "corrupt stack");
 }
 
+static void an_error_under_valgrind_fails_its_run(void **state) {
+    (void)state;
+    const char *valgrind = "SUBLOOP_RUNS=16 SUBLOOP_JOBS=1 valgrind -q";
+    struct ran ran = run_in(scratch_folder(), valgrind, "programs/planted use_after_free");
+    assert_exit(ran, 1);
+    assert_contains_in_order(ran.out, "Invalid write", "crash: Valgrind reported",
+                             "SUBLOOP_REPLAY=");
+    assert_exit(run_in(scratch_folder(), valgrind, "programs/planted use_after_free fixed"), 0);
+}
+
 struct footprint {
     long warm_kib, most_kib, workers;
 };
@@ -139,6 +149,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest others[] = {
         cmocka_unit_test(coverage_counts_each_execution_once),
         cmocka_unit_test(a_replay_under_gdb_stays_in_its_process),
+        cmocka_unit_test(an_error_under_valgrind_fails_its_run),
         cmocka_unit_test(abandoned_runs_leave_memory_flat),
         cmocka_unit_test(workers_that_lose_memory_are_replaced),
     };
