@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -18,6 +19,12 @@ static struct {
     bool counts;
 } worker;
 
+/* Not _exit, in which ThreadSanitizer sleeps for a second. */
+static __attribute__((noreturn)) void end_process(int status) {
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
 static __attribute__((noreturn)) void leave(void) {
     const struct campaign_hooks *hooks = worker.runner->options->hooks;
     if (worker.counts && hooks->worker_ends)
@@ -26,7 +33,7 @@ static __attribute__((noreturn)) void leave(void) {
     if (!worker.runner->options->untrusted)
         exit(EXIT_SUCCESS);
     fflush(stdout);
-    _exit(EXIT_SUCCESS);
+    end_process(EXIT_SUCCESS);
 }
 
 static __attribute__((noreturn)) void die(const struct death *death) {
@@ -130,7 +137,7 @@ void worker_main(struct runner *runner, const struct child_plan *plan, int socke
     /* However the parent ends, no worker outlives it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
-        _exit(EXIT_FAILURE);
+        end_process(EXIT_FAILURE);
     /* Ctrl-C reaches the whole group, and the parent still wants this batch. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_DFL);

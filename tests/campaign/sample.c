@@ -1,9 +1,13 @@
 #include "sample.h"
 
 #include <string.h>
+#include <subloop/test.h> /* which has gcov_dump linked, under --coverage */
 
 #include "campaign/capture.h"
 #include "campaign/summary.h"
+#include "sanitize/interface.h"
+
+void gcov_dump(void) IF_LINKED("__gcov_dump");
 
 static struct sample *sample_of(struct subject *subject) {
     return CONTAINER_OF(subject, struct sample, subject);
@@ -48,6 +52,12 @@ static void write_replay_command(struct subject *subject, const char *path, FILE
     fprintf(out, "replay %s", path);
 }
 
+static void keep_coverage(struct subject *subject) {
+    (void)subject;
+    if (gcov_dump)
+        gcov_dump();
+}
+
 void sample_init(struct sample *sample, sl_task_fn main) {
     *sample = (struct sample){
         .subject = {.name = "sample",
@@ -59,7 +69,8 @@ void sample_init(struct sample *sample, sl_task_fn main) {
                     .explain_unmet = explain_unmet},
         .hooks = {.extension = ".json",
                   .write_saved = write_saved,
-                  .write_replay_command = write_replay_command},
+                  .write_replay_command = write_replay_command,
+                  .worker_ends = keep_coverage},
         .options = {.hooks = &sample->hooks, .out = scratch_folder()},
         .main = main,
     };
