@@ -10,5 +10,5 @@ COVERED_MAKE = $(MAKE) BUILD=$(COVERED) CC=gcc \
 .PHONY: coverage
 coverage:
 	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete
-	$(COVERED_MAKE) test test-scenarios
+	$(COVERED_MAKE) test test-scenarios test-harness-sanitizers
 	coverage/report $(COVERED)/obj $(BUILD)/coverage $(LEAST_LINES) $(LEAST_BRANCHES)
