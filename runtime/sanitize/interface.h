@@ -19,6 +19,7 @@ void *tsan_create_fiber(unsigned flags) IF_LINKED("__tsan_create_fiber");
 void tsan_destroy_fiber(void *fiber) IF_LINKED("__tsan_destroy_fiber");
 void tsan_switch_to_fiber(void *fiber, unsigned flags) IF_LINKED("__tsan_switch_to_fiber");
 void tsan_name_fiber(void *fiber, const char *name) IF_LINKED("__tsan_set_fiber_name");
+void tsan_enter_function(void *caller) IF_LINKED("__tsan_func_entry");
 void tsan_leave_function(void *unused) IF_LINKED("__tsan_func_exit");
 void tsan_acquire(const void *token) IF_LINKED("__tsan_acquire");
 void tsan_release(const void *token) IF_LINKED("__tsan_release");

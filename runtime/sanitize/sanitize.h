@@ -29,6 +29,9 @@ SL_API void sl_seam_sanitize_last_release(const struct shared *object);
 SL_API void sl_seam_sanitize_hide(void);
 SL_API void sl_seam_sanitize_unhide(void);
 
+/* At any time, in a signal handler that will end the process. TSan would report each malloc that
+ * follows, and spoil errno as it did so. */
+SL_API void sl_seam_sanitize_process_dies(void);
 /* At any time: how many errors Valgrind has found in this process. */
 SL_API unsigned sl_seam_sanitize_valgrind_errors(void);
 

@@ -121,6 +121,17 @@ UNINSTRUMENTED void sl_seam_sanitize_entered(struct fiber *from, struct fiber *s
         tsan_name_fiber(self->stack->sanitizer, sl_seam_current->name);
 }
 
+/* TSan knows only of each fiber whether it is in a handler, so go on as a new one. */
+UNINSTRUMENTED void sl_seam_sanitize_process_dies(void) {
+    const int callers_that_may_return = 16;
+    if (!HAS_TSAN)
+        return;
+    tsan_switch_to_fiber(tsan_create_fiber(0), 0);
+    tsan_ignore_accesses(__FILE__, __LINE__);
+    for (int i = 0; i < callers_that_may_return; i++)
+        tsan_enter_function(__builtin_return_address(0));
+}
+
 void sl_seam_sanitize_stack_mapped(struct stack *stack) {
     stack->sanitizer = NULL;
     stack->valgrind_id = VALGRIND_STACK_REGISTER(stack->low, stack->high - 1);

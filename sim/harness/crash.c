@@ -6,7 +6,7 @@
 #include "harness/c_subject.h"
 #include "harness/sanitizers.h"
 #include "harness/source_lines.h"
-#include "seam/fiber.h"
+#include "sanitize/sanitize.h"
 #include "seam/random.h"
 
 enum {
@@ -70,6 +70,7 @@ static void name_signal(const struct fatal_signal *signal, struct words *words) 
 
 uint64_t crash_describe(struct subject *subject, const struct fatal_signal *signal, char *text,
                         size_t size) {
+    sl_seam_sanitize_process_dies();
     struct words words = {text, size};
     const struct stack *overflowed = overflowed_stack(signal);
     struct backtrace trace;

@@ -40,6 +40,13 @@ static void unguarded_counter_shared_by_two_loops(void **state) {
                    "'left'");
 }
 
+static void crashes_and_hangs_are_told_under_tsan(void **state) {
+    (void)state;
+    assert_planted("tools/planted-tsan", "aborts", "", "crash: abort was called", LINE("abort"));
+    assert_planted("tools/planted-tsan", "null_pointer", "", "crash: a NULL pointer", LINE("NULL"));
+    assert_planted("tools/planted-tsan", "spins", "SUBLOOP_WATCHDOG=1s", "livelock: the watchdog");
+}
+
 static void what_the_api_orders_is_no_race(void **state) {
     (void)state;
     assert_exit(run_in(scratch_folder(), "", "tools/orderly-tsan"), 0);
@@ -143,6 +150,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(undefined_behaviour_fails_whether_or_not_it_is_fatal),
         cmocka_unit_test(abandoned_runs_do_not_upset_asan),
         cmocka_unit_test(unguarded_counter_shared_by_two_loops),
+        cmocka_unit_test(crashes_and_hangs_are_told_under_tsan),
         cmocka_unit_test(what_the_api_orders_is_no_race),
         cmocka_unit_test(nothing_else_hides_a_race),
     };
