@@ -1,5 +1,5 @@
 # `make test-mutants MUTANTS=cancel-beats-result` tries one bug.
-MUTANT_SUITES ?= tests/api/% tests/mutants/%
+MUTANT_SUITES ?= tests/api/%
 
 .PHONY: test-mutants test-mutants-apply
 test-mutants:

@@ -200,21 +200,20 @@ OUTSIDE_A_RUN(a_halt_waits_for_what_other_threads_still_did) {
     assert_int_equal(replayed, real);
 }
 
-static int parse(void *arg, sl_value *out) {
+static int parse_past_the_limit(void *arg, sl_value *out) {
+    sl_timeout timeout;
     (void)arg, (void)out;
-    sl_charge(SL_MILLISECONDS(1));
-    usleep(60000);
+    sl_timeout_enter(&timeout, SL_MILLISECONDS(2));
+    sl_charge(SL_MICROSECONDS(1));
+    usleep(5000);
+    CHECK_STATUS(sl_timeout_exit(&timeout, sl_sleep(SL_FOREVER)), SL_ETIMEOUT);
+    sl_log("gave up");
     return SL_OK;
 }
 
 static int time_out_while_parsing(void *arg, sl_value *out) {
-    sl_timeout timeout;
-    (void)arg, (void)out;
-    CHECK_OK(sl_spawn(parse, NULL, &(sl_task_options){.name = "parser"}, NULL));
-    sl_timeout_enter(&timeout, SL_MILLISECONDS(50));
-    CHECK_STATUS(sl_timeout_exit(&timeout, sl_sleep(SL_FOREVER)), SL_ETIMEOUT);
-    sl_log("gave up");
-    return SL_OK;
+    const sl_task_options options = {.name = "parser"};
+    return sl_run_on_with(sl_loop_current(), parse_past_the_limit, arg, &options, out);
 }
 
 OUTSIDE_A_RUN(charged_work_takes_its_real_time_in_findings_and_pages) {
