@@ -8,3 +8,8 @@ $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
 bench-programs: $(BENCH_PROGRAMS)
 bench: all bench-programs
 	tests/bench/run $(BUILD) $(WORKLOADS)
+
+.PHONY: bench-scale
+bench-scale: all $(BUILD)/tests/bench/scale
+	$(BUILD)/tests/bench/scale
+	tests/bench/scale-command $(BUILD)
