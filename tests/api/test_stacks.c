@@ -12,8 +12,9 @@
 
 /* Uses the stack down to `bytes` below `top`, with a frame of several pages at each level. */
 __attribute__((noinline)) static int descend(const char *top, size_t bytes) {
-    volatile char frame[12 * KIB];
+    char frame[12 * KIB];
     frame[0] = 1;
+    __asm__ volatile("" : : "r"(frame) : "memory"); /* or clang keeps only that byte */
     size_t used = (size_t)(top - (const char *)__builtin_frame_address(0));
     if (used + 3 * sizeof frame > bytes)
         return sl_task_current() ? sl_yield() : SL_OK;
