@@ -1,6 +1,9 @@
 # The suite with other compilers, checkers, kernels and processors. Each takes SUITES and SKIP.
 .PHONY: test-clang test-asan test-tsan test-valgrind test-old-kernel test-aarch64 test-digests
 
+# That suite needs 500 MB by itself: too much to run under TSan, Valgrind or qemu.
+WITHOUT_LIMITS = SKIP='$(SKIP) tests/scenario/test_limits'
+
 test-clang:
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang test
 
@@ -9,12 +12,12 @@ test-asan:
 
 # gcc's TSan has too few fibers, and slow ones.
 test-tsan:
-	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g' SANITIZE=thread test
+	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g' SANITIZE=thread $(WITHOUT_LIMITS) test
 
 VALGRIND := valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=yes \
 	--child-silent-after-fork=yes
 test-valgrind:
-	$(MAKE) TEST_RUNNER='$(VALGRIND)' test
+	$(MAKE) TEST_RUNNER='$(VALGRIND)' $(WITHOUT_LIMITS) test
 
 OLD_KERNEL := $(BUILD)/tests/portability/old_kernel
 $(OLD_KERNEL): $(BUILD)/obj/tests/portability/old_kernel.o $(SUPPORT_ARCHIVE) $(ARCHIVES)
@@ -44,7 +47,7 @@ aarch64: $(ARM)/sysroot.done
 
 test-aarch64: aarch64 $(BUILD)/subloop
 	+SUBLOOP_EMULATED=1 PATH="$(abspath $(ARM))/emulated/bin:$$PATH" $(ARM_MAKE) \
-		TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated test
+		TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated $(WITHOUT_LIMITS) test
 	tests/portability/compare-digests $(ARM)/digests $(BUILD)/subloop $(ARM)/emulated/subloop
 
 # ---- One seed gives one digest ----
