@@ -16,8 +16,9 @@ static const struct error {
     [-SL_EASSERTION] = {"assertion", "an assertion failed"},
     [-SL_EINVAL] = {"invalid_argument", "an argument is bad, or scopes do not nest"},
     [-SL_ENOMEM] = {"no_memory", "out of memory"},
-    [-SL_ENOSTACK] = {"no_stack", "no guarded stack could be mapped; before Linux 6.13, "
-                                  "vm.max_map_count allows about 32,000"},
+    [-SL_ENOSTACK] = {"no_stack",
+                      "no guarded stack could be mapped: the address space is full (ulimit -v), or "
+                      "before Linux 6.13 vm.max_map_count is reached, near 32,000 tasks"},
     [-SL_ENOTHREAD] = {"no_thread", "no thread could be started"},
     [-SL_ENOTASK] = {"not_in_task", "only a task may call this"},
     [-SL_ENORUN] = {"not_in_run", "this was called outside sl_run"},
