@@ -23,10 +23,14 @@ enum {
     DEADLINE_FANOUT = 4
 };
 
-/* One wide comparison, which needs no branch. */
+__extension__ typedef unsigned __int128 deadline_key; /* one comparison, which needs no branch */
+
+static inline deadline_key deadline_key_of(const struct deadline *entry) {
+    return (deadline_key)(uint64_t)entry->time << 64 | entry->serial;
+}
+
 static inline bool deadline_is_before(const struct deadline *a, const struct deadline *b) {
-    __extension__ typedef unsigned __int128 key;
-    return ((key)(uint64_t)a->time << 64 | a->serial) < ((key)(uint64_t)b->time << 64 | b->serial);
+    return deadline_key_of(a) < deadline_key_of(b);
 }
 
 static inline void deadline_place(struct deadline *entries, size_t at, struct deadline entry) {
@@ -45,8 +49,14 @@ static inline void deadline_rise(struct deadline *entries, size_t at, struct dea
     deadline_place(entries, at, entry);
 }
 
-static inline size_t deadline_earlier(const struct deadline *entries, size_t a, size_t b) {
-    return a + ((b - a) & -(size_t)deadline_is_before(&entries[b], &entries[a]));
+/* Which of four comes first, by arithmetic: a branch would be a coin toss. */
+static inline size_t deadline_first_of_four(const struct deadline *four) {
+    deadline_key a = deadline_key_of(four), b = deadline_key_of(four + 1);
+    deadline_key c = deadline_key_of(four + 2), d = deadline_key_of(four + 3);
+    size_t left = b < a;
+    size_t right = d < c;
+    size_t is_right = ((size_t)(c < a) & (c < b)) | ((size_t)(d < a) & (d < b));
+    return left ^ ((left ^ (2 + right)) & -is_right);
 }
 
 static inline sl_time deadlines_first(const struct deadlines *heap) {
@@ -70,11 +80,10 @@ static inline void deadlines_remove(struct deadlines *heap, deadline_slot *slot)
     for (size_t child; (child = hole * DEADLINE_FANOUT + 1) < count;) {
         size_t least = child;
         if (child + DEADLINE_FANOUT <= count)
-            least = deadline_earlier(entries, deadline_earlier(entries, child, child + 1),
-                                     deadline_earlier(entries, child + 2, child + 3));
+            least += deadline_first_of_four(&entries[child]);
         else
             while (++child < count)
-                least = deadline_earlier(entries, least, child);
+                least = deadline_is_before(&entries[child], &entries[least]) ? child : least;
         deadline_place(entries, hole, entries[least]);
         hole = least;
     }
