@@ -17,12 +17,15 @@ void chain_discard(struct thread *thread, struct chain *chain) {
         heap_free(thread->heap, &chain->block);
 }
 
-static void finish_half(struct thread *thread, struct chain *chain) {
-    if (!count_down(thread, &chain->halves, 1))
-        return;
+static NEVER_INLINE void take_apart(struct thread *thread, struct chain *chain) {
     future_release(thread, chain->destination.future);
     future_release(thread, chain->source.future);
     heap_free(thread->heap, &chain->block);
+}
+
+static ALWAYS_INLINE void finish_half(struct thread *thread, struct chain *chain) {
+    if (count_down(thread, &chain->halves, 1))
+        take_apart(thread, chain);
 }
 
 /* True if this thread may act on `target`. Otherwise the half has been sent there, or is over. */

@@ -66,7 +66,7 @@ static NEVER_INLINE void discard_with_name(struct thread *thread, sl_future *fut
 }
 
 static ALWAYS_INLINE void discard(struct thread *thread, sl_future *future) {
-    if (future->owns_name)
+    if (UNLIKELY(future->owns_name))
         discard_with_name(thread, future);
     else
         heap_free(thread->heap, &future->block);
@@ -101,7 +101,7 @@ static NEVER_INLINE void destroy_with_result(struct thread *thread, sl_future *f
 }
 
 void future_destroy(struct thread *thread, sl_future *future) {
-    if (future->origin || future->value.owner || is_unreceived(future))
+    if (UNLIKELY(future->origin || future->value.owner || is_unreceived(future)))
         destroy_with_result(thread, future);
     else
         discard(thread, future);

@@ -65,7 +65,7 @@ static NEVER_INLINE void schedule_due_timers(sl_loop *loop, sl_time now) {
 /* False, outside any bracket, if no post has come by the deadline. */
 static ALWAYS_INLINE bool look_at_inbox(struct thread *thread, sl_loop *loop, sl_time deadline) {
     struct step_counter *pace = thread->pace;
-    if (deadline || shared_is_open(&loop->inbox) || !pace_is_unwatched(pace))
+    if (deadline || UNLIKELY(shared_is_open(&loop->inbox) || !pace_is_unwatched(pace)))
         return thread->backend->begin_when_open(thread, &loop->inbox, OP_TAKE, deadline);
     pace->steps++;
     return false;
@@ -159,9 +159,9 @@ static ALWAYS_INLINE void run_next(struct thread *thread, struct link *link) {
 static ALWAYS_INLINE void run_ready(struct thread *thread, sl_loop *loop) {
     struct link *first = loop->ready.next;
     /* A reply makes its way one job an iteration, and a lone job needs no mark. */
-    if (first == loop->ready.previous) {
+    if (LIKELY(first == loop->ready.previous)) {
         list_init(&loop->ready);
-        if (first != &loop->ready)
+        if (LIKELY(first != &loop->ready))
             run_next(thread, first);
         return;
     }

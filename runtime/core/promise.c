@@ -137,10 +137,12 @@ int sl_future_peek(sl_future *future, sl_future_state *out) {
         return status;
     if (!future_is_usable_by(future, thread) && !thread->runtime->finished)
         return SL_EWRONGLOOP;
-    if (future_is_shared(future))
+    bool may_race =
+        future_is_shared(future) && !(thread->runtime->finished && future_has_ended(future));
+    if (may_race)
         shared_begin(thread, &future->shared, OP_FUTURE_READ);
     *out = (sl_future_state){future_has_ended(future), future->status, future->value};
-    if (future_is_shared(future))
+    if (may_race)
         shared_end(thread, &future->shared);
     return SL_OK;
 }

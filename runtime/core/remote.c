@@ -76,8 +76,8 @@ struct remote_run {
 
 static void reply_arrived(struct thread *thread, struct job *job) {
     const struct remote_run *run = CONTAINER_OF(job, struct remote_run, reply);
-    (void)thread;
-    task_wake(run->caller, run->remote->work.future.status);
+    run->caller->wait = NULL;
+    loop_schedule(thread->loop, &run->caller->step);
 }
 
 static void send_reply(struct thread *thread, struct job *job) {
@@ -138,8 +138,8 @@ int sl_run_on_with(sl_loop *loop, sl_task_fn fn, void *arg, const sl_task_option
         task_discard(thread, run.remote);
         return SL_ECLOSED;
     }
-    task_suspend(thread, &run.wait);
-    status = future_receive(future, out);
+    task_switch_out(thread, run.caller, &run.wait);
+    status = task_resumed(thread, run.caller, future_receive(future, out));
     future_release(thread, future);
     return status;
 }

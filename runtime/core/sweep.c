@@ -5,12 +5,11 @@
 struct sweep {
     struct thread *thread;
     bool tells_of_leaks;
-    bool found;
 };
 
 static void drop_argument(void *context, struct block *block) {
     struct sweep *sweep = context;
-    sweep->found = true;
+
     if (block->kind != BLOCK_FUTURE)
         return;
     sl_future *future = (sl_future *)(void *)block;
@@ -76,10 +75,11 @@ static void reclaim_handle(void *context, struct block *block) {
 
 void runtime_sweep(struct thread *thread, bool ended) {
     struct heap *heap = thread->heap->heap;
-    struct sweep sweep = {thread, ended, false};
-    heap_walk(heap, drop_argument, &sweep);
-    if (!sweep.found)
+    struct sweep sweep = {thread, ended};
+    /* With one OS thread there is one cache, which has counted them all. */
+    if (!heap->is_locked && !thread->heap->owners)
         return;
+    heap_walk(heap, drop_argument, &sweep);
     heap_walk(heap, drop_contents, &sweep);
     heap_walk(heap, destroy_value, &sweep);
     heap_walk(heap, reclaim_handle, &sweep);

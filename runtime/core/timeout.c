@@ -17,7 +17,7 @@ static void expire(struct thread *thread, struct job *job) {
     task_cancel_scope(thread, &timeout->scope, SL_CAUSE_TIMEOUT);
 }
 
-static bool arm(struct thread *thread, struct timeout *timeout, sl_duration limit) {
+static ALWAYS_INLINE bool arm(struct thread *thread, struct timeout *timeout, sl_duration limit) {
     timeout->deadline = deadline_in(thread, limit);
     if (limit > 0)
         return timer_start(thread, &timeout->timer, timeout->deadline, timeout->scope.id);

@@ -67,6 +67,7 @@ struct heap {
 struct heap_cache {
     struct heap *heap;
     struct chunk *chunk; /* where new blocks are cut */
+    size_t owners;       /* blocks that need clean-up: allocated here, less those freed here */
     bool keeps_blocks;   /* false for a thread that may vanish without a word */
     struct {
         struct free_block *first;
@@ -113,9 +114,10 @@ static ALWAYS_INLINE void *heap_chunk_cut(struct chunk *chunk, size_t size_class
 static ALWAYS_INLINE void *heap_alloc(struct heap_cache *cache, size_t size, enum block_kind kind) {
     size_t size_class = (size - 1) / HEAP_GRAIN;
     size_t bytes = (size_class + 1) * HEAP_GRAIN;
+    cache->owners += kind >= BLOCK_FIRST_OWNER;
     if (size_class >= HEAP_FINE)
         return heap_alloc_slowly(cache, size, kind);
-    if (cache->lists[size_class].first)
+    if (LIKELY(cache->lists[size_class].first))
         return heap_cache_take(cache, size_class, kind);
     if (LIKELY(cache->chunk && cache->chunk->used <= HEAP_CHUNK_BYTES - bytes))
         return heap_chunk_cut(cache->chunk, size_class, bytes, kind);
@@ -132,6 +134,7 @@ static ALWAYS_INLINE void heap_cache_keep(struct heap_cache *cache, struct block
 }
 
 static ALWAYS_INLINE void heap_free(struct heap_cache *cache, struct block *block) {
+    cache->owners -= block->kind >= BLOCK_FIRST_OWNER;
     if (LIKELY(block->size_class != HEAP_UNPOOLED && cache->keeps_blocks &&
                cache->lists[block->size_class].length < HEAP_BATCH))
         heap_cache_keep(cache, block);

@@ -94,7 +94,7 @@ static bool move_clock(struct engine *engine) {
     return true;
 }
 
-static struct virtual_thread *ask_chooser(struct engine *engine) {
+static ALWAYS_INLINE struct virtual_thread *ask_chooser(struct engine *engine) {
     struct simulator *view = &engine->view;
     view->current = &engine->stepped->view;
     struct sim_thread *picked = engine->chooser->pick_thread(engine->chooser, view);
@@ -120,8 +120,7 @@ static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_threa
         return;
     thread->view.trail = thread->view.trail << 8 | (op + 1);
     uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
-    if (op == OP_POST && shared_is_open(object))
-        mark = ~mark;
+    mark += (op == OP_POST) & shared_is_open(object);
     engine->view.order += mark ^ mark >> 32;
     if (!(commuting >> op & 1))
         object->history = (uint16_t)(mark >> 48);
@@ -148,8 +147,8 @@ static NEVER_INLINE struct virtual_thread *pick_with_care(struct engine *engine)
 
 /* The thread to run next; NULL when the run is over. */
 static ALWAYS_INLINE struct virtual_thread *pick(struct engine *engine) {
-    if (engine->view.enabled_count != 1 || engine->complications ||
-        UNLIKELY(engine->view.steps >= engine->view.max_steps))
+    if (UNLIKELY(engine->view.enabled_count != 1 || engine->complications ||
+                 engine->view.steps >= engine->view.max_steps))
         return pick_with_care(engine);
     struct virtual_thread *next = virtual_thread_of(&engine->view.enabled[0]->base);
     atomic_store_explicit(&engine->view.pace.unwatched_until, engine->view.max_steps,
@@ -176,9 +175,9 @@ static ALWAYS_INLINE void give_way(struct engine *engine, struct virtual_thread 
         engine->view.current = &self->view;
         return;
     }
-    int error_number = *engine->error_number;
+    int error_number = *self->view.base.error_number;
     switch_to(engine, self->view.base.fiber, next, SWITCH_PLAIN);
-    *self->engine->error_number = error_number;
+    *self->view.base.error_number = error_number;
 }
 
 void virtual_halt(struct thread *thread, int status) {
@@ -204,6 +203,10 @@ int64_t virtual_choose(struct thread *thread, const struct choice *choice) {
 static NEVER_INLINE void sleep_until(struct engine *engine, struct virtual_thread *self,
                                      sl_time deadline) {
     deadlines_add(&engine->sleepers, &self->sleep, deadline);
+}
+
+static NEVER_INLINE void stop_sleeping(struct virtual_thread *self) {
+    deadlines_remove(&self->engine->sleepers, &self->sleep);
 }
 
 static void hold(struct engine *engine, struct virtual_thread *self, sl_duration duration) {
@@ -251,7 +254,7 @@ void virtual_end(struct thread *thread, struct shared *object) {
     struct engine *engine = virtual_thread_of(thread)->engine;
     bool is_open = shared_is_open(object);
     for (struct virtual_thread *waiter = object->waiters; waiter; waiter = waiter->next_waiter) {
-        if (is_open)
+        if (LIKELY(is_open))
             enable(engine, waiter);
         else if (!waiter->timed_out)
             disable(engine, waiter);
@@ -289,8 +292,8 @@ static NEVER_INLINE bool wait_at_gate(struct virtual_thread *self, struct shared
     give_way(engine, self);
     object = self->view.object;
     leave_waiters(self, object);
-    if (self->sleep)
-        deadlines_remove(&self->engine->sleepers, &self->sleep);
+    if (UNLIKELY(self->sleep))
+        stop_sleeping(self);
     return shared_is_open(object);
 }
 
@@ -326,7 +329,7 @@ static COLD bool take_turn_carefully(struct virtual_thread *self, struct shared 
 void virtual_begin(struct thread *thread, struct shared *object, enum op op) {
     struct virtual_thread *self = virtual_thread_of(thread);
     struct engine *engine = self->engine;
-    if (pace_is_unwatched(&engine->view.pace))
+    if (LIKELY(pace_is_unwatched(&engine->view.pace)))
         count_step(engine, self, object, op);
     else if (UNLIKELY(engine->is_careful))
         take_turn_carefully(self, object, op, UNGATED);
