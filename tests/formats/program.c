@@ -25,7 +25,11 @@ int stored_program(void *arg, sl_value *out) {
     SL_ASSERT_OK(sl_gather(adders, 2, NULL));
     sl_charge(SL_MILLISECONDS(1));
     SL_ASSERT_OK(sl_var_read(counter, &count));
-    sl_log("drew %" PRIu64 " and %" PRIu32 " at %" PRId64, sl_random(), sl_choose(9), sl_now());
+    /* One at a time, as compilers evaluate arguments in different orders. */
+    sl_time now = sl_now();
+    uint32_t option = sl_choose(9);
+    uint64_t bits = sl_random();
+    sl_log("drew %" PRIu64 " and %" PRIu32 " at %" PRId64, bits, option, now);
     if (count != 2)
         SL_FAIL("the count is %" PRId64, count);
     return SL_OK;
