@@ -2,7 +2,7 @@
 .PHONY: test-clang test-asan test-tsan test-valgrind test-old-kernel test-aarch64 test-digests
 
 # That suite needs 500 MB by itself: too much to run under TSan, Valgrind or qemu.
-WITHOUT_LIMITS = SKIP='$(SKIP) tests/scenario/test_limits'
+TOO_LARGE := tests/scenario/test_limits
 
 test-clang:
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang test
@@ -10,14 +10,16 @@ test-clang:
 test-asan:
 	$(MAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g' SANITIZE=address,undefined test
 
-# gcc's TSan has too few fibers, and slow ones.
+# gcc's TSan has too few fibers, and slow ones. clang 14's fails its own checks in the workers that
+# the command forks, so the suites about those are left out.
 test-tsan:
-	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g' SANITIZE=thread $(WITHOUT_LIMITS) test
+	$(MAKE) BUILD=$(BUILD)/tsan CC=clang CFLAGS='-O1 -g' SANITIZE=thread \
+		SKIP='$(SKIP) $(TOO_LARGE) tests/campaign/% tests/cli/%' test
 
 VALGRIND := valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=yes \
 	--child-silent-after-fork=yes
 test-valgrind:
-	$(MAKE) TEST_RUNNER='$(VALGRIND)' $(WITHOUT_LIMITS) test
+	$(MAKE) TEST_RUNNER='$(VALGRIND)' SKIP='$(SKIP) $(TOO_LARGE)' test
 
 OLD_KERNEL := $(BUILD)/tests/portability/old_kernel
 $(OLD_KERNEL): $(BUILD)/obj/tests/portability/old_kernel.o $(SUPPORT_ARCHIVE) $(ARCHIVES)
@@ -45,9 +47,11 @@ aarch64: $(ARM)/sysroot.done
 	+$(ARM_MAKE) test-programs
 	tests/portability/make-emulated $(ARM) $(ARM_ROOT)
 
+# tests/cli/test_faults must adopt orphans, which qemu-user does not allow.
 test-aarch64: aarch64 $(BUILD)/subloop
 	+SUBLOOP_EMULATED=1 PATH="$(abspath $(ARM))/emulated/bin:$$PATH" $(ARM_MAKE) \
-		TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated $(WITHOUT_LIMITS) test
+		TEST_RUNNER=qemu-aarch64 PROGRAMS_UNDER_TEST=$(ARM)/emulated \
+		SKIP='$(SKIP) $(TOO_LARGE) tests/cli/test_faults' test
 	tests/portability/compare-digests $(ARM)/digests $(BUILD)/subloop $(ARM)/emulated/subloop
 
 # ---- One seed gives one digest ----
