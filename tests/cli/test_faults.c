@@ -18,6 +18,12 @@ struct job {
     pid_t pid, workers[2];
 };
 
+/* A worker ignores SIGINT once it has tied its life to its parent's. */
+static bool is_set_up(pid_t worker) {
+    const char *line = strstr(RUN_SHELL("cat /proc/%d/status", worker).out, "SigIgn:");
+    return line && (strtoull(line + strlen("SigIgn:"), NULL, 16) >> (SIGINT - 1) & 1U);
+}
+
 static int read_children(pid_t parent, pid_t children[2]) {
     char line[64] = {0};
     FILE *list = fopen(formatted("/proc/%d/task/%d/children", parent, parent), "re");
@@ -50,7 +56,8 @@ static struct job start(const char *scenario, int errors) {
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }
-    for (int waited = 0; read_children(job.pid, job.workers) < 2 ||
+    for (int waited = 0; read_children(job.pid, job.workers) < 2 || !is_set_up(job.workers[0]) ||
+                         !is_set_up(job.workers[1]) ||
                          (scenario == lost_update && !has_saved_a_failure(job.folder));
          waited += 5) {
         assert_true(waited < PATIENCE_MS);
