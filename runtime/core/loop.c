@@ -65,6 +65,7 @@ static NEVER_INLINE void schedule_due_timers(sl_loop *loop, sl_time now) {
 /* False, outside any bracket, if no post has come by the deadline. */
 static ALWAYS_INLINE bool look_at_inbox(struct thread *thread, sl_loop *loop, sl_time deadline) {
     struct step_counter *pace = thread->pace;
+    thread->takes++;
     if (deadline || UNLIKELY(shared_is_open(&loop->inbox) || !pace_is_unwatched(pace)))
         return thread->backend->begin_when_open(thread, &loop->inbox, OP_TAKE, deadline);
     pace->steps++;

@@ -36,6 +36,7 @@ void thread_reset(struct thread *thread, const struct thread_plan *plan) {
     thread->io = NULL;
     thread->io_deadline = SL_FOREVER;
     thread->inbox = NULL;
+    thread->takes = 0;
     thread->body = plan->body;
     thread->body_arg = plan->arg;
     thread->job_name = NULL;

@@ -142,6 +142,7 @@ struct thread {
     void *io;             /* the backend's, set once this loop has used I/O */
     sl_time io_deadline;  /* while `io` is set, the loop wakes by then */
     struct shared *inbox; /* of its loop */
+    uint64_t takes;       /* OP_TAKEs begun, also those that the backend did not see */
 
     const void *blocked_from; /* the caller of the latest sl_mutex_lock or sl_future_result */
 

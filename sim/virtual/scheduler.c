@@ -109,15 +109,20 @@ static ALWAYS_INLINE struct virtual_thread *ask_chooser(struct engine *engine) {
     return virtual_thread_of(&picked->base);
 }
 
-/* Takes need no place in the order: each post tells whether the one before it had been taken. */
+/* A take that finds nothing needs no place in the order: the next that finds posts tells how many
+ * there were, and each post tells whether the one before it had been taken. */
 static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_thread *thread,
                                      struct shared *object, enum op op) {
     const unsigned commuting = 1U << OP_VAR_READ | 1U << OP_FUTURE_READ | 1U << OP_FUTURE_WAIT |
                                1U << OP_JOIN | 1U << OP_SPAWN | 1U << OP_EXIT | 1U << OP_RELEASE;
     engine->view.steps++;
     engine->stepped = thread;
-    if (op == OP_TAKE)
+    if (op == OP_TAKE) {
+        if (shared_is_open(object))
+            engine->view.order +=
+                (object->id ^ object->history) * (thread->view.base.takes * 2 + 1);
         return;
+    }
     thread->view.trail = thread->view.trail << 8 | (op + 1);
     uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
     mark += (op == OP_POST) & shared_is_open(object);
