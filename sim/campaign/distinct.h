@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "check/id_table.h"
+#include "util/id_table.h"
 
 /* Zeroed but for `limit`, it is empty. */
 struct distinct {

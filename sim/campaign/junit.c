@@ -1,18 +1,16 @@
 #include <libxml/xmlwriter.h>
 #include <string.h>
 
-#include "campaign/capture.h"
 #include "campaign/summary.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 /* XML has no form for most control characters, so all text is first made safe for a terminal. */
 static void write_attribute(xmlTextWriter *xml, const char *name, const char *value,
                             size_t length) {
-    struct capture safe;
     char *part = must_have(strndup(value, length));
-    text_write_safely(capture_begin(&safe), part);
-    char *text = capture_end(&safe);
-    xmlTextWriterWriteAttribute(xml, BAD_CAST name, BAD_CAST(text ? text : ""));
+    char *text = safe_text(part);
+    xmlTextWriterWriteAttribute(xml, BAD_CAST name, BAD_CAST text);
     free(text);
     free(part);
 }
@@ -41,10 +39,10 @@ static void write_case(xmlTextWriter *xml, const struct campaign_result *result)
     static const char *const classes[] = {[CAMPAIGN_RUN] = "subloop.run",
                                           [CAMPAIGN_FUZZ] = "subloop.fuzz",
                                           [CAMPAIGN_EXPLORE] = "subloop.explore"};
-    struct capture summary;
-    summary_write(result, capture_begin(&summary));
+    struct draft summary;
+    summary_write(result, draft_begin(&summary));
     fputs(result->log ? result->log : "", summary.stream);
-    char *text = capture_end(&summary);
+    char *text = draft_end_or_null(&summary);
     enum campaign_status status = result_status(result);
 
     xmlTextWriterStartElement(xml, BAD_CAST "testcase");

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "campaign/capture.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 /* Just under a power of two, at which a table would double. The error is then about 1%. */
@@ -106,8 +106,8 @@ void lines_append(char **lines, const char *more) {
 }
 
 char *lines_made_safe(const char *text) {
-    struct capture safe;
-    FILE *out = capture_begin(&safe);
+    struct draft safe;
+    FILE *out = draft_begin(&safe);
     char *copy = must_copy(text);
     char *rest = NULL;
     for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
@@ -115,7 +115,7 @@ char *lines_made_safe(const char *text) {
         fputc('\n', out);
     }
     free(copy);
-    return capture_end(&safe);
+    return draft_end_or_null(&safe);
 }
 
 void result_add_error(struct campaign_result *result, char *message) {
@@ -141,8 +141,8 @@ static void judge_outcome_count(const struct campaign_result *result, const stru
 }
 
 void result_judge(struct campaign_result *result, struct subject *subject) {
-    struct capture unmet;
-    FILE *out = capture_begin(&unmet);
+    struct draft unmet;
+    FILE *out = draft_begin(&unmet);
     if (subject->counts_outcomes)
         judge_outcome_count(result, subject, out);
     /* What was not seen may have been in the runs that were not made. */
@@ -155,7 +155,7 @@ void result_judge(struct campaign_result *result, struct subject *subject) {
             subject->explain_unmet(subject, out);
     }
     free(result->unmet);
-    result->unmet = capture_end(&unmet);
+    result->unmet = draft_end_or_null(&unmet);
 }
 
 void counters_add(uint64_t *sums, const uint64_t *more, size_t count) {

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "campaign/capture.h"
 #include "campaign/follower.h"
 #include "campaign/output.h"
 #include "campaign/state.h"
 #include "campaign/telling.h"
 #include "search/shrink.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 /* An attempt costs a process if the campaign is isolated, and a wait if the failure is a hang. */
@@ -133,11 +133,11 @@ static char *stem_for(const struct campaign *campaign, const char *label, const 
 static char *save(struct campaign *campaign, const struct schedule *schedule, finding_set failing,
                   const char *label) {
     const struct campaign_hooks *hooks = campaign->options->hooks;
-    struct capture text;
+    struct draft text;
     json_t *json = schedule_with_denials(schedule, failing & ~FINDINGS_THAT_FAIL);
-    hooks->write_saved(campaign->subject, json, capture_begin(&text));
+    hooks->write_saved(campaign->subject, json, draft_begin(&text));
     json_decref(json);
-    char *contents = must_have(capture_end(&text));
+    char *contents = draft_end(&text);
     char *stem = stem_for(campaign, label, contents);
     char *path = must_format("%s%s", stem, hooks->extension);
     char *error = output_make_folder(campaign_out(campaign->options));
@@ -158,9 +158,9 @@ static void save_failure(struct campaign *campaign, const struct schedule *sched
     failure->saved = save(campaign, schedule, failure->failing, failure_kind(failure));
     if (!failure->saved)
         return;
-    struct capture command;
-    hooks->write_replay_command(campaign->subject, failure->saved, capture_begin(&command));
-    failure->replay_command = capture_end(&command);
+    struct draft command;
+    hooks->write_replay_command(campaign->subject, failure->saved, draft_begin(&command));
+    failure->replay_command = draft_end_or_null(&command);
     failure->page = must_format(
         "%.*s.html", (int)(strlen(failure->saved) - strlen(hooks->extension)), failure->saved);
 }

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "campaign/capture.h"
 #include "campaign/shard.h"
 #include "campaign/summary.h"
+#include "util/draft.h"
 
 #define MAX_MISSING_NAMED 10
 /* Some 30,000 years. */
@@ -164,8 +164,8 @@ static void join_failures(struct campaign_result *all, struct campaign_result *m
 
 /* The lines of `lines` that `other` has too. Both end each line with a newline. */
 static char *common_lines(const char *lines, const char *other) {
-    struct capture common;
-    FILE *out = capture_begin(&common);
+    struct draft common;
+    FILE *out = draft_begin(&common);
     char *padded = must_format("\n%s", other ? other : "");
     for (const char *line = lines; line && *line; line += strcspn(line, "\n") + 1) {
         char *whole = must_format("\n%.*s\n", (int)strcspn(line, "\n"), line);
@@ -174,7 +174,7 @@ static char *common_lines(const char *lines, const char *other) {
         free(whole);
     }
     free(padded);
-    return capture_end(&common);
+    return draft_end_or_null(&common);
 }
 
 static void join(struct merged *known, struct merged *more) {
@@ -240,8 +240,8 @@ char *shard_missing(const struct merged *merged) {
     size_t missing = merged->shard_count - json_object_size(merged->files);
     if (!missing)
         return NULL;
-    struct capture text;
-    FILE *out = capture_begin(&text);
+    struct draft text;
+    FILE *out = draft_begin(&text);
     size_t named = 0;
     fprintf(out, "%s: the job of %s lacks shard%s", merged->result.name, merged->first_file,
             missing == 1 ? "" : "s");
@@ -250,5 +250,5 @@ char *shard_missing(const struct merged *merged) {
             fprintf(out, "%s %u/%u", named++ ? "," : "", index, merged->shard_count);
     if (named < missing)
         fprintf(out, " and %zu more", missing - named);
-    return capture_end(&text);
+    return draft_end_or_null(&text);
 }

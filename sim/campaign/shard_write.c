@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "campaign/capture.h"
 #include "campaign/output.h"
 #include "campaign/shard.h"
 #include "campaign/summary.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 const char *shard_parse_position(const char *text, unsigned *index, unsigned *count) {
@@ -24,11 +24,11 @@ const char *shard_parse_position(const char *text, unsigned *index, unsigned *co
 }
 
 static json_t *set_json(const struct distinct *set) {
-    struct capture text;
-    FILE *out = capture_begin(&text);
+    struct draft text;
+    FILE *out = draft_begin(&text);
     for (size_t i = 0; i < set->table.count; i++)
         fprintf(out, "%016" PRIx64, set->kept[i]);
-    char *hashes = capture_end(&text);
+    char *hashes = draft_end_or_null(&text);
     json_t *json =
         json_pack("{si ss}", "halvings", (int)set->halvings, "hashes", hashes ? hashes : "");
     free(hashes);
@@ -81,11 +81,11 @@ static void add_subject(json_t *record, struct subject *subject, const char *sou
     for (size_t i = 0; i < subject->counter_count; i++)
         json_array_append_new(counters,
                               json_integer((json_int_t)(subject->counters[i] & INT64_MAX)));
-    struct capture text;
-    FILE *out = capture_begin(&text);
+    struct draft text;
+    FILE *out = draft_begin(&text);
     if (!source && subject->explain_unmet)
         subject->explain_unmet(subject, out);
-    char *unmet = capture_end(&text);
+    char *unmet = draft_end_or_null(&text);
 
     json_object_set_new(record, "expected_findings", findings_to_json(subject->expected_findings));
     json_object_set_new(record, "expected_outcomes",

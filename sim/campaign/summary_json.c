@@ -1,17 +1,15 @@
 #include <inttypes.h>
 
-#include "campaign/capture.h"
 #include "campaign/summary.h"
 #include "search/explorer.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 json_t *json_from_text(const char *text) {
     json_t *json = text ? json_string(text) : json_null();
     if (json)
         return json;
-    struct capture safe;
-    text_write_safely(capture_begin(&safe), text);
-    char *escaped = capture_end(&safe);
+    char *escaped = safe_text(text);
     json = must_have(json_string(escaped));
     free(escaped);
     return json;

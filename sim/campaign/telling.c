@@ -1,10 +1,10 @@
 #include "campaign/telling.h"
 
-#include "campaign/capture.h"
 #include "campaign/output.h"
 #include "campaign/recheck.h"
 #include "report/report.h"
 #include "search/replay.h"
+#include "util/draft.h"
 
 #define STORY_LINES 40
 
@@ -29,18 +29,18 @@ static void write_page(struct runner *runner, const struct report *report, const
 }
 
 static char *broken_rules(struct subject *subject, const struct verdict *verdict) {
-    struct capture text;
-    FILE *out = capture_begin(&text);
+    struct draft text;
+    FILE *out = draft_begin(&text);
     if (verdict->broken_rule && subject->explain_broken_rules)
         subject->explain_broken_rules(subject, out);
-    return capture_end(&text);
+    return draft_end_or_null(&text);
 }
 
 /* `unseen` is NULL, or a finding that the events do not show. */
 static void put_words(struct runner *runner, const struct verdict *verdict,
                       const struct death *unseen) {
     const struct telling *telling = runner->telling;
-    struct capture text;
+    struct draft text;
     struct report *report = report_new(
         &(struct report_source){.trace = runner->traces[0],
                                 .ending = verdict->ending,
@@ -52,16 +52,16 @@ static void put_words(struct runner *runner, const struct verdict *verdict,
     if (unseen)
         report_add_finding(report, unseen->kind, unseen->words);
 
-    report_write_findings(report, verdict->failing, capture_begin(&text));
+    report_write_findings(report, verdict->failing, draft_begin(&text));
     fputs(rules ? rules : "", text.stream);
-    put_text(runner, FRAME_WHY, capture_end(&text));
+    put_text(runner, FRAME_WHY, draft_end_or_null(&text));
     report_write_findings(report, telling->warnings & verdict->findings & ~verdict->failing,
-                          capture_begin(&text));
-    put_text(runner, FRAME_WARNINGS, capture_end(&text));
-    report_write_log(report, capture_begin(&text));
-    put_text(runner, FRAME_LOG, capture_end(&text));
-    report_write_story(report, telling->run.whole_story ? 0 : STORY_LINES, capture_begin(&text));
-    put_text(runner, FRAME_STORY, capture_end(&text));
+                          draft_begin(&text));
+    put_text(runner, FRAME_WARNINGS, draft_end_or_null(&text));
+    report_write_log(report, draft_begin(&text));
+    put_text(runner, FRAME_LOG, draft_end_or_null(&text));
+    report_write_story(report, telling->run.whole_story ? 0 : STORY_LINES, draft_begin(&text));
+    put_text(runner, FRAME_STORY, draft_end_or_null(&text));
 
     if (rules)
         report_add_finding(report, FINDING_KINDS, rules);

@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
+#include "check/finding.h"
 #include "check/holds.h"
-#include "trial/finding.h"
 #include "virtual/simulator.h"
 
 /* Where the first finding of one kind happened. */

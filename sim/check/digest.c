@@ -11,9 +11,10 @@
     (SL_TRACE_BIT(SL_TRACE_ENDED) | SL_TRACE_BIT(SL_TRACE_UNRECEIVED) |                            \
      SL_TRACE_BIT(SL_TRACE_ACCESSED))
 
-uint64_t digest_add(uint64_t digest, const sl_trace_event *event) {
+uint64_t digest_add(uint64_t digest, const sl_trace_event *event, enum digest_values values) {
     int64_t number = event->number;
-    if (SL_TRACE_BIT(event->kind) & KINDS_WITH_VALUES && number > LOWEST_ADDRESS)
+    if (values == VALUES_MAY_BE_ADDRESSES && SL_TRACE_BIT(event->kind) & KINDS_WITH_VALUES &&
+        number > LOWEST_ADDRESS)
         number = LOWEST_ADDRESS;
     digest = hash_word(digest, (uint64_t)event->kind << 32 | (uint32_t)event->status);
     digest = hash_word(digest, (uint64_t)event->time);
@@ -23,13 +24,4 @@ uint64_t digest_add(uint64_t digest, const sl_trace_event *event) {
     digest = hash_word(digest, event->other);
     digest = hash_word(digest, (uint64_t)number);
     return event->text ? hash_bytes(digest, event->text, strlen(event->text)) : digest;
-}
-
-static void fold(void *digest, const sl_trace_event *event) {
-    *(uint64_t *)digest = digest_add(*(uint64_t *)digest, event);
-}
-
-sl_observer digest_observer(uint64_t *digest) {
-    *digest = 0;
-    return (sl_observer){SL_TRACE_ALL, fold, digest};
 }

@@ -4,7 +4,7 @@
 
 #include <subloop/trace.h>
 
-#include "check/id_table.h"
+#include "util/id_table.h"
 
 struct hold {
     sl_time from, to;

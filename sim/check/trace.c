@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "check/digest.h"
-#include "check/id_table.h"
+#include "util/id_table.h"
 #include "util/memory.h"
 
 #define BIT(name) SL_TRACE_BIT(SL_TRACE_##name)
@@ -94,7 +94,7 @@ static void record(void *context, const sl_trace_event *event) {
     struct recorder *recorder = context;
     struct trace *trace = &recorder->trace;
     pthread_mutex_lock(&recorder->mutex);
-    trace->digest = digest_add(trace->digest, event);
+    trace->digest = digest_add(trace->digest, event, trace->values);
     /* A real thread can be overtaken between reading the clock and getting here. */
     if (event->time > trace->end)
         trace->end = event->time;
@@ -121,8 +121,10 @@ void trace_reset(struct trace *trace) {
         free(recorder->blocks[--recorder->block_count]);
     id_table_clear(&recorder->place_numbers);
     recorder->spent = 0;
-    *trace =
-        (struct trace){.observer = trace->observer, .limit = trace->limit, .events = trace->events};
+    *trace = (struct trace){.observer = trace->observer,
+                            .limit = trace->limit,
+                            .values = trace->values,
+                            .events = trace->events};
 }
 
 void trace_free(struct trace *trace) {
@@ -141,7 +143,8 @@ void trace_free(struct trace *trace) {
 size_t trace_first_difference(const struct trace *first, const struct trace *second) {
     size_t shared = first->count < second->count ? first->count : second->count;
     for (size_t i = 0; i < shared; i++)
-        if (digest_add(0, &first->events[i]) != digest_add(0, &second->events[i]))
+        if (digest_add(0, &first->events[i], first->values) !=
+            digest_add(0, &second->events[i], first->values))
             return i;
     return first->count == second->count ? SIZE_MAX : shared;
 }

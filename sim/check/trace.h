@@ -2,7 +2,7 @@
 #ifndef SUBLOOP_CHECK_TRACE_H
 #define SUBLOOP_CHECK_TRACE_H
 
-#include <subloop/trace.h>
+#include "check/digest.h"
 
 /* A trace keeps every event up to this many. Then, up to twice as many, it keeps those that the log
  * and findings are made from; then, up to three times as many, only findings. Text counts as one
@@ -12,7 +12,8 @@
 
 struct trace {
     sl_observer observer; /* give this to the program; it is safe on real threads */
-    size_t limit;         /* may be changed before a run */
+    size_t limit;         /* may be changed before a run, like the next */
+    enum digest_values values;
 
     /* Read these once no thread runs. */
     sl_trace_event *events; /* in order; time never goes back */

@@ -1,6 +1,6 @@
 #include "cli/file.h"
 
-#include "campaign/capture.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 static const char *program_name = "subloop";
@@ -28,9 +28,9 @@ const struct campaign_hooks scenario_hooks = {
 
 static void add_messages(struct scenario_file *file, const struct diagnostics *diagnostics,
                          bool with_warnings) {
-    struct capture text;
-    diagnostics_write(diagnostics, with_warnings, capture_begin(&text));
-    char *lines = capture_end(&text);
+    struct draft text;
+    diagnostics_write(diagnostics, with_warnings, draft_begin(&text));
+    char *lines = draft_end_or_null(&text);
     lines_append(&file->messages, lines);
     free(lines);
 }

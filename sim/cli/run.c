@@ -26,11 +26,11 @@ static char *write_recording(const char *path, const struct scenario *scenario,
                              const struct recorder *recorder) {
     if (!recorder->recording)
         return must_format("%s was not written: %s", path, recorder->refusal);
-    struct capture copy;
+    struct draft copy;
     json_t *json = recording_to_json(recorder->recording);
-    scenario_write_copy(scenario, json, capture_begin(&copy));
+    scenario_write_copy(scenario, json, draft_begin(&copy));
     json_decref(json);
-    char *text = must_have(capture_end(&copy));
+    char *text = draft_end(&copy);
     char *error = check_recording(path, text);
     if (!error)
         error = output_write_text(path, text);

@@ -50,9 +50,9 @@ static void add_shard_record(struct search *search, const struct campaign_result
     struct subject invalid = {0};
     char *source = NULL;
     if (scenario) {
-        struct capture text;
-        scenario_write_copy(scenario, NULL, capture_begin(&text));
-        source = capture_end(&text);
+        struct draft text;
+        scenario_write_copy(scenario, NULL, draft_begin(&text));
+        source = draft_end_or_null(&text);
     }
     json_t *record =
         shard_record(result, scenario ? scenario_subject(scenario) : &invalid, &search->options,

@@ -18,7 +18,7 @@ void complain(char *message) {
 
 void tally_begin(struct tally *tally, const struct command *command, size_t file_count) {
     *tally = (struct tally){.command = command, .file_count = file_count};
-    capture_begin(&tally->lcov);
+    draft_begin(&tally->lcov);
 }
 
 static void keep(struct tally *tally, struct campaign_result *result) {
@@ -182,8 +182,8 @@ static void print_coverage(const struct tally *tally, FILE *out) {
 
 /* A line for each threshold that was missed, or NULL. */
 static char *missed_thresholds(const struct tally *tally) {
-    struct capture lines;
-    FILE *out = capture_begin(&lines);
+    struct draft lines;
+    FILE *out = draft_begin(&lines);
     for (enum measure measure = 0; measure < MEASURE_KINDS; measure++) {
         struct share share = share_of(tally, measure);
         double least = tally->command->fail_under[measure];
@@ -193,7 +193,7 @@ static char *missed_thresholds(const struct tally *tally) {
         fprintf(out, "%s is under %g%%\n", text, least);
         free(text);
     }
-    return capture_end(&lines);
+    return draft_end_or_null(&lines);
 }
 
 static bool judge_coverage(struct tally *tally) {
@@ -244,7 +244,7 @@ enum campaign_status tally_end(struct tally *tally) {
     write_report(tally, tally->command->junit, write_junit);
     write_report(tally, tally->command->lcov, write_lcov);
 
-    free(capture_end(&tally->lcov));
+    free(draft_end(&tally->lcov));
     for (size_t i = 0; i < tally->result_count; i++)
         result_free(&tally->results[i]);
     free(tally->results);

@@ -2,9 +2,9 @@
 #ifndef SUBLOOP_CLI_TALLY_H
 #define SUBLOOP_CLI_TALLY_H
 
-#include "campaign/capture.h"
 #include "cli/inputs.h"
 #include "scenario/scenario.h"
+#include "util/draft.h"
 
 struct tally {
     const struct command *command;
@@ -15,7 +15,7 @@ struct tally {
 
     struct run_counts counts;
     struct scenario_coverage coverage;
-    struct capture lcov;
+    struct draft lcov;
     struct campaign_result *results; /* for --junit */
     size_t result_count, result_capacity;
 };

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "check/id_table.h"
 #include "harness/source_lines.h"
+#include "util/id_table.h"
 #include "util/memory.h"
 #include "virtual/simulator.h"
 

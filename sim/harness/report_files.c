@@ -6,14 +6,14 @@
 #include "campaign/output.h"
 #include "campaign/shard.h"
 #include "campaign/summary.h"
+#include "util/draft.h"
 #include "util/memory.h"
 #include "util/text.h"
 
 /* A test's name may hold any character. Two names never give one file. */
 static char *stem_of(const char *name, const struct test_settings *settings) {
-    char *stem = NULL;
-    size_t size = 0;
-    FILE *out = must_have(open_memstream(&stem, &size));
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     fprintf(out, "%s/", settings->reports);
     for (; *name; name++)
         fprintf(out, strchr("/%", *name) ? "%%%02X" : "%c", *name);
@@ -21,8 +21,7 @@ static char *stem_of(const char *name, const struct test_settings *settings) {
         fputs(".replay", out);
     else if (settings->campaign.shard_count)
         fprintf(out, ".%u-of-%u", settings->campaign.shard_index, settings->campaign.shard_count);
-    fclose(out);
-    return must_have(stem);
+    return draft_end(&draft);
 }
 
 char *report_files_plan(struct report_files *files, const struct subject *subject,

@@ -41,22 +41,12 @@ void run_log_add(struct run_log *log, uint64_t thread, const char *thread_name, 
     }
 }
 
-/* C programs may log any bytes, and JSON holds only UTF-8. */
-static char *escaped(const char *text) {
-    char *copy = NULL;
-    size_t size = 0;
-    FILE *out = must_have(open_memstream(&copy, &size));
-    text_write_safely(out, text);
-    fclose(out);
-    return must_have(copy);
-}
-
 json_t *run_log_json(const struct run_log *log) {
     json_t *threads = must_have(json_object());
     for (size_t at = 0; at < log->length;) {
-        char *name = escaped(log->text + at);
+        char *name = safe_text(log->text + at);
         at += strlen(log->text + at) + 1;
-        char *line = escaped(log->text + at);
+        char *line = safe_text(log->text + at);
         at += strlen(log->text + at) + 1;
         if (!json_object_get(threads, name))
             json_object_set_new(threads, name, json_array());

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "check/id_table.h"
+#include "util/id_table.h"
 
 /* Zeroed, it is empty. */
 struct run_log {

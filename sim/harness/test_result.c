@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "campaign/summary.h"
+#include "util/draft.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -22,12 +23,10 @@ typedef void writer(const struct campaign_result *result, const struct test_sett
 
 static char *written(writer *write, const struct campaign_result *result,
                      const struct test_settings *settings) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must_have(open_memstream(&text, &size));
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     write(result, settings, out);
-    fclose(out);
-    return must_have(text);
+    return draft_end(&draft);
 }
 
 static void write_findings(const struct campaign_result *result,
@@ -114,11 +113,8 @@ sl_test_verdict test_result_fill(sl_test_result *out, const struct campaign_resu
 
 void test_result_fill_unrun(sl_test_result *out, const char *name, char *why) {
     char *line = must_format("%s: %s", name, why);
-    size_t size = 0;
     *out = (sl_test_result){.findings = must_copy("")};
-    FILE *summary = must_have(open_memstream(&out->summary, &size));
-    text_write_safely(summary, line);
-    fclose(summary);
+    out->summary = safe_text(line);
     out->text = must_format("%s\n", out->summary);
     free(line);
     free(why);

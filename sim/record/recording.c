@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #include "record/entries.h"
+#include "util/draft.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -99,10 +100,9 @@ static json_t *threads_to_json(const struct recording *recording) {
 
 static json_t *steps_to_json(const struct recording *recording) {
     json_t *steps = must_have(json_array());
-    char *text = NULL;
-    size_t size = 0;
+    struct draft draft;
     sl_time time = 0;
-    FILE *out = must_have(open_memstream(&text, &size));
+    FILE *out = draft_begin(&draft);
     for (size_t i = 0; i < recording->count; i++) {
         const struct entry *entry = &recording->entries[i];
         if (entry->time > time)
@@ -115,11 +115,11 @@ static json_t *steps_to_json(const struct recording *recording) {
         }
         fflush(out);
         const char *label = roster_label(&recording->roster, entry->thread);
-        json_array_append_new(steps, must_have(json_pack("{ss%}", label, text, size)));
+        json_array_append_new(steps,
+                              must_have(json_pack("{ss%}", label, draft.text, draft.length)));
         rewind(out);
     }
-    fclose(out);
-    free(text);
+    free(draft_end(&draft));
     return steps;
 }
 

@@ -1,12 +1,12 @@
 /* subloop/record.h: a C program records itself, and replays the file. */
 #include <subloop/record.h>
 
-#include "campaign/capture.h"
 #include "campaign/output.h"
 #include "record/playback.h"
 #include "record/recorder.h"
 #include "report/report.h"
 #include "trial/trial.h"
+#include "util/draft.h"
 #include "util/text.h"
 
 /* What a call has to say so far. */
@@ -14,12 +14,12 @@ struct answer {
     sl_record_verdict verdict;
     int status;
     finding_set findings;
-    struct capture text;
+    struct draft text;
 };
 
 static void answer_begin(struct answer *answer) {
     *answer = (struct answer){.status = SL_EHALTED};
-    capture_begin(&answer->text);
+    draft_begin(&answer->text);
 }
 
 /* Takes `cause`, and returns whether there is one. `path` is optional. */
@@ -35,18 +35,13 @@ static bool refuse(struct answer *answer, const char *path, char *cause) {
     return true;
 }
 
-static char *text_or_empty(struct capture *capture) {
-    char *text = capture_end(capture);
-    return text ? text : must_copy("");
-}
-
 static sl_record_verdict answer_end(struct answer *answer, sl_record_result *result) {
-    struct capture names;
-    FILE *out = capture_begin(&names);
+    struct draft names;
+    FILE *out = draft_begin(&names);
     for (enum finding finding = 0; finding < FINDING_KINDS; finding++)
         if (answer->findings & FINDING_BIT(finding))
             fprintf(out, "%s%s", ftell(out) ? "," : "", finding_name(finding));
-    sl_record_result own = {answer->status, text_or_empty(&names), text_or_empty(&answer->text)};
+    sl_record_result own = {answer->status, draft_end(&names), draft_end(&answer->text)};
     if (result) {
         *result = own;
     } else {

@@ -2,8 +2,8 @@
 #ifndef SUBLOOP_REPORT_CAST_H
 #define SUBLOOP_REPORT_CAST_H
 
-#include "check/id_table.h"
 #include "check/trace.h"
+#include "util/id_table.h"
 
 struct entity {
     sl_id id;

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "check/checker.h"
-#include "report/draft.h"
 #include "report/phrase.h"
 #include "report/safe_text.h"
+#include "util/draft.h"
 
 /* What is remembered of each task while the trace is read. */
 struct past {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "report/draft.h"
+#include "util/draft.h"
 
 const char *mark_name(enum mark mark) {
     static const char *const names[MARKS] = {

@@ -4,23 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/draft.h"
+#include "util/draft.h"
 #include "util/memory.h"
 #include "util/text.h"
-
-static bool is_plain(const char *text) {
-    while (*text >= ' ' && *text <= '~')
-        text++;
-    return !*text;
-}
-
-char *safe_text(const char *text) {
-    if (is_plain(text))
-        return must_copy(text);
-    struct draft draft;
-    text_write_safely(draft_begin(&draft), text);
-    return draft_end(&draft);
-}
 
 char *safe_lines(const char *text, const char *separator) {
     struct draft draft;

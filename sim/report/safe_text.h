@@ -2,16 +2,14 @@
 #ifndef SUBLOOP_REPORT_SAFE_TEXT_H
 #define SUBLOOP_REPORT_SAFE_TEXT_H
 
-#include <stdio.h>
+#include "util/text.h"
 
 /* Each returns a new string. */
 
-/* Valid UTF-8 on one line, as text_write_safely writes it. */
-char *safe_text(const char *text);
-/* The same for each line, with `separator` between them and none at the end. */
+/* safe_text for each line, with `separator` between them and none at the end. */
 char *safe_lines(const char *text, const char *separator);
-/* The JSON string, with its quotes, of text that one of those two returned. It has no "<", so it
- * can stand inside an HTML script element. */
+/* The JSON string, with its quotes, of text that safe_lines or safe_text returned. It has no "<",
+ * so it can stand inside an HTML script element. */
 char *json_literal(const char *safe);
 
 #endif

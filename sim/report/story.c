@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/draft.h"
 #include "report/phrase.h"
+#include "util/draft.h"
 
 enum {
     WIDEST_COLUMN = 24,

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "report/draft.h"
 #include "report/phrase.h"
 #include "report/waits.h"
+#include "util/draft.h"
 
 enum {
     MOST_WAITERS = 12,

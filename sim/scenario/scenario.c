@@ -69,6 +69,7 @@ static void make_subject(struct scenario *scenario) {
     struct code *code = &scenario->code;
     subject->name = code->file;
     subject->settings.jitter = code->jitter;
+    subject->values = VALUES_ARE_NUMBERS;
     subject->prepare = prepare;
     subject->conclude = conclude;
     subject->outcome_json = latest_outcome;

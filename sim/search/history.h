@@ -3,8 +3,8 @@
 #ifndef SUBLOOP_SEARCH_HISTORY_H
 #define SUBLOOP_SEARCH_HISTORY_H
 
-#include "check/id_table.h"
 #include "search/access.h"
+#include "util/id_table.h"
 
 #define NO_STEP UINT32_MAX
 #define NO_BRANCH UINT32_MAX

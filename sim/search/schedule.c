@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/draft.h"
 #include "util/memory.h"
 
 enum {
@@ -66,14 +67,13 @@ bool schedule_json_is_recording(const json_t *json) {
 /* Writes the step that starts at entry *next, and moves that past it. */
 static json_t *step_to_json(const struct schedule *schedule, size_t *next, size_t count) {
     const struct schedule_entry *first = &schedule->entries[*next];
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must_have(open_memstream(&text, &size));
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     for (const struct schedule_entry *entry = first; *next < count && entry->step == first->step;
          entry++, ++*next)
         fprintf(out, "%s%s", entry == first ? "" : ", ",
                 move_text(entry->move, entry->repeats).text);
-    fclose(out);
+    char *text = draft_end(&draft);
     json_t *step = must_have(json_pack("{ss}", schedule_thread(schedule, first), text));
     free(text);
     return step;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/draft.h"
 #include "util/memory.h"
 
 enum {
@@ -28,9 +29,8 @@ char *schedule_to_word(const struct schedule *schedule) {
     bool worth_cutting = schedule->count - schedule->needed > ENTRIES_ALWAYS_KEPT;
     json_t *json =
         schedule_start_to_json(schedule, worth_cutting ? schedule->needed : schedule->count);
-    char *word = NULL;
-    size_t size = 0;
-    FILE *out = must_have(open_memstream(&word, &size));
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     fprintf(out, "%d", SCHEDULE_FORMAT);
     size_t index = 0;
     json_t *step = NULL;
@@ -46,7 +46,7 @@ char *schedule_to_word(const struct schedule *schedule) {
         fputc('/', out);
         write_phrase(out, rest);
     }
-    fclose(out);
+    char *word = draft_end(&draft);
     json_decref(json);
     return must_have(word);
 }

@@ -5,8 +5,8 @@
 #ifndef SUBLOOP_SEARCH_SITES_H
 #define SUBLOOP_SEARCH_SITES_H
 
-#include "check/id_table.h"
 #include "search/access.h"
+#include "util/id_table.h"
 
 enum {
     SITE_OBJECTS = 8,

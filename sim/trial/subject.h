@@ -6,7 +6,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "trial/finding.h"
+#include "check/digest.h"
+#include "check/finding.h"
 #include "virtual/simulator.h"
 
 /* What the subject makes of one run. It starts zeroed. */
@@ -20,6 +21,7 @@ struct conclusion {
 struct subject {
     const char *name; /* the file's path, or the test's name */
     struct sim_settings settings;
+    enum digest_values values;
     finding_set expected_findings; /* these fail no run, and each must occur in some */
     bool counts_outcomes;          /* then there must be exactly expected_outcomes */
     size_t expected_outcomes;

@@ -86,18 +86,19 @@ void trial_run(struct trial *trial, struct chooser *chooser, struct verdict *ver
     simulate(trial, chooser, trial->observer, verdict);
 }
 
-static const sl_observer *with_trace(struct observer_pair *pair, const sl_observer *observer,
+static const sl_observer *with_trace(struct observer_pair *pair, const struct trial *trial,
                                      struct trace *trace) {
     if (!trace)
-        return observer;
+        return trial->observer;
+    trace->values = trial->subject->values;
     trace_reset(trace);
-    return observers_join(pair, &trace->observer, observer);
+    return observers_join(pair, &trace->observer, trial->observer);
 }
 
 void trial_run_traced(struct trial *trial, struct chooser *chooser, struct trace *trace,
                       struct verdict *verdict) {
     struct observer_pair pair;
-    simulate(trial, chooser, with_trace(&pair, trial->observer, trace), verdict);
+    simulate(trial, chooser, with_trace(&pair, trial, trace), verdict);
 }
 
 /* sl_run gives one status. These three are never a task's own. */
@@ -118,7 +119,7 @@ void trial_run_on_threads(struct trial *trial, const struct real_run *real,
     program.options.detect_deadlock = true;
     if (real->time_scale > 0)
         program.options.time_scale = real->time_scale;
-    add_observer(&program, &pairs[0], with_trace(&pairs[1], trial->observer, real->trace));
+    add_observer(&program, &pairs[0], with_trace(&pairs[1], trial, real->trace));
     add_observer(&program, &pairs[2], &checker.observer);
 
     int status = real->run ? real->run(real->context, &program)

@@ -5,6 +5,7 @@
 
 #include "seam/compiler.h"
 #include "seam/random.h"
+#include "util/draft.h"
 
 enum {
     DECIMALS = 9
@@ -126,6 +127,20 @@ void text_write_safely(FILE *out, const char *text) {
             fprintf(out, "\\x%02x", (unsigned char)*text);
         text += length ? length : 1;
     }
+}
+
+static bool is_plain(const char *text) {
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
+char *safe_text(const char *text) {
+    if (is_plain(text))
+        return must_copy(text);
+    struct draft draft;
+    text_write_safely(draft_begin(&draft), text);
+    return draft_end(&draft);
 }
 
 void text_write_shell_word(FILE *out, const char *word) {

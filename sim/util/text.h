@@ -19,6 +19,9 @@ const char *duration_parse(const char *text, size_t length, sl_duration *out);
 /* Writes users' text for a terminal: control characters and stray bytes become escapes. */
 void text_write_safely(FILE *out, const char *text);
 
+/* The same as a new string, which is valid UTF-8. */
+char *safe_text(const char *text);
+
 /* Writes `word` so that a POSIX shell reads it back as one word. */
 void text_write_shell_word(FILE *out, const char *word);
 

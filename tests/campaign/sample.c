@@ -3,9 +3,9 @@
 #include <string.h>
 #include <subloop/test.h> /* which has gcov_dump linked, under --coverage */
 
-#include "campaign/capture.h"
 #include "campaign/summary.h"
 #include "sanitize/interface.h"
+#include "util/draft.h"
 
 void gcov_dump(void) IF_LINKED("__gcov_dump");
 
@@ -149,8 +149,8 @@ int append_digits(void *sample, sl_value *out) {
 
 const char *timeless_json(const struct campaign_result *result) {
     struct campaign_result timeless = *result;
-    struct capture line;
+    struct draft line;
     timeless.seconds = 0;
-    summary_write_json(&timeless, capture_begin(&line));
-    return free_at_exit(capture_end(&line));
+    summary_write_json(&timeless, draft_begin(&line));
+    return free_at_exit(draft_end_or_null(&line));
 }

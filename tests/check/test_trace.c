@@ -21,6 +21,10 @@ static void feed(struct trace *trace, sl_trace_event event) {
     trace->observer.notify(trace->observer.context, &event);
 }
 
+static uint64_t digest_of_c(uint64_t digest, const sl_trace_event *event) {
+    return digest_add(digest, event, VALUES_MAY_BE_ADDRESSES);
+}
+
 static void test_it_owns_its_text_and_places(void **state) {
     struct trace *trace = *state;
     char text[] = "first";
@@ -137,9 +141,9 @@ static void test_the_digest_covers_each_field(void **state) {
     changed[7].number++;
     changed[8].text = "nine bytez";
     for (size_t i = 0; i < COUNT_OF(changed); i++)
-        assert_int_not_equal(digest_add(0, &changed[i]), digest_add(0, &sample));
-    assert_int_not_equal(digest_add(digest_add(0, &sample), changed),
-                         digest_add(digest_add(0, changed), &sample));
+        assert_int_not_equal(digest_of_c(0, &changed[i]), digest_of_c(0, &sample));
+    assert_int_not_equal(digest_of_c(digest_of_c(0, &sample), changed),
+                         digest_of_c(digest_of_c(0, changed), &sample));
 }
 
 static void test_the_digest_ignores_places_and_addresses_but_not_deadlines(void **state) {
@@ -148,16 +152,16 @@ static void test_the_digest_ignores_places_and_addresses_but_not_deadlines(void 
     first.place = &(sl_place){"somewhere.yaml", "main", "log: x", 3};
     first.number = (intptr_t)&first;
     second.number = (intptr_t)*state;
-    assert_int_equal(digest_add(0, &first), digest_add(0, &second));
+    assert_int_equal(digest_of_c(0, &first), digest_of_c(0, &second));
+    assert_int_not_equal(digest_add(0, &first, VALUES_ARE_NUMBERS),
+                         digest_add(0, &second, VALUES_ARE_NUMBERS));
     first.kind = second.kind = SL_TRACE_TIMER_SET;
-    assert_int_not_equal(digest_add(0, &first), digest_add(0, &second));
+    assert_int_not_equal(digest_of_c(0, &first), digest_of_c(0, &second));
 }
 
 /* The suite runs with two compilers and on two architectures. */
 static void test_the_digest_is_the_same_on_every_platform(void **state) {
-    uint64_t digest = 1;
-    sl_observer observer = digest_observer(&digest);
-    observer.notify(observer.context, &sample);
+    uint64_t digest = digest_of_c(0, &sample);
     feed(*state, sample);
     assert_int_equal(digest, ((struct trace *)*state)->digest);
     assert_int_equal(digest, 0xf8edfe4a9ae6beb6U);

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "report/draft.h"
 #include "scenario/scenario.h"
 #include "trial/trial.h"
+#include "util/draft.h"
 
 static char *written(void (*write)(const struct report *, FILE *), const struct report *report) {
     struct draft draft;

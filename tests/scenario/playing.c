@@ -2,26 +2,19 @@
 
 #include <string.h>
 
-FILE *capture_begin(struct capture *capture) {
-    capture->file = open_memstream(&capture->text, &capture->length);
-    assert_non_null(capture->file);
-    return capture->file;
-}
-
-char *capture_end(struct capture *capture) {
-    assert_int_equal(fclose(capture->file), 0);
-    return free_at_exit(capture->text);
+char *draft_text(struct draft *draft) {
+    return free_at_exit(draft_end(draft));
 }
 
 char *diagnostics_of(const void *bytes, size_t length, bool *is_valid) {
     struct diagnostics diagnostics = {0};
-    struct capture capture;
+    struct draft draft;
     struct scenario *scenario = scenario_parse("s.yaml", bytes, length, &diagnostics);
     *is_valid = scenario;
     scenario_free(scenario);
-    diagnostics_write(&diagnostics, true, capture_begin(&capture));
+    diagnostics_write(&diagnostics, true, draft_begin(&draft));
     diagnostics_clear(&diagnostics);
-    return capture_end(&capture);
+    return draft_text(&draft);
 }
 
 char *errors_of(const char *text) {
@@ -51,9 +44,9 @@ struct scenario *loaded(const char *text) {
 
 /* A run that passes a limit may have a million lines, which no test reads. */
 static void describe(struct subject *subject, struct played *played) {
-    struct capture capture;
-    subject->explain_broken_rules(subject, capture_begin(&capture));
-    played->explanation = capture_end(&capture);
+    struct draft draft;
+    subject->explain_broken_rules(subject, draft_begin(&draft));
+    played->explanation = draft_text(&draft);
     if (played->verdict.file_error) {
         played->file_error = formatted("%s", played->verdict.file_error);
         return;
@@ -65,10 +58,10 @@ static void describe(struct subject *subject, struct played *played) {
     for (char *quote = played->outcome; (quote = strchr(quote, '"'));)
         *quote = '\'';
     const json_t *lines = json_object_get(json_object_get(outcome, "log"), "main");
-    FILE *log = capture_begin(&capture);
+    FILE *log = draft_begin(&draft);
     for (size_t i = 0; i < json_array_size(lines); i++)
         fprintf(log, "%s%s", i ? "|" : "", json_string_value(json_array_get(lines, i)));
-    played->log = capture_end(&capture);
+    played->log = draft_text(&draft);
     json_decref(outcome);
 }
 

@@ -5,6 +5,7 @@
 #include "scenario/scenario.h"
 #include "support/support.h"
 #include "trial/trial.h"
+#include "util/draft.h"
 
 /* A scenario with these steps as `main`. More keys may follow. */
 #define MAIN(steps) "coroutines:\n  main: [" steps "]\n"
@@ -32,14 +33,7 @@ struct played played_once(const char *text);
 char *log_of(const char *text);
 char *file_error_of(const char *text);
 
-/* Collects what is written to `file`. */
-struct capture {
-    FILE *file;
-    char *text;
-    size_t length;
-};
-
-FILE *capture_begin(struct capture *capture);
-char *capture_end(struct capture *capture);
+/* Ends the draft. There is nothing to free. */
+char *draft_text(struct draft *draft);
 
 #endif

@@ -229,11 +229,11 @@ static void a_file_that_cannot_be_read_says_why(void **state) {
     (void)state;
     const char *folder = scratch_folder();
     struct diagnostics diagnostics = {0};
-    struct capture capture;
+    struct draft draft;
     assert_null(scenario_load(formatted("%s/missing.yaml", folder), &diagnostics));
     assert_null(scenario_load(folder, &diagnostics));
-    diagnostics_write(&diagnostics, false, capture_begin(&capture));
-    assert_contains_in_order(capture_end(&capture), "missing.yaml: error: cannot read it: No such",
+    diagnostics_write(&diagnostics, false, draft_begin(&draft));
+    assert_contains_in_order(draft_text(&draft), "missing.yaml: error: cannot read it: No such",
                              "Is a directory");
     diagnostics_clear(&diagnostics);
 }

@@ -93,10 +93,9 @@ static void sometimes_is_met_by_any_run(void **state) {
     struct subject *subject = scenario_subject(scenario);
     for (uint64_t seed = 1; seed <= 20; seed++)
         assert_int_equal(play(scenario, seed).verdict.broken_rule, 0);
-    struct capture capture;
-    assert_int_equal(subject->explain_unmet(subject, capture_begin(&capture)), 1);
-    assert_contains_in_order(capture_end(&capture), "s.yaml:8:7: ", "`a` is logged",
-                             "`b` is logged");
+    struct draft draft;
+    assert_int_equal(subject->explain_unmet(subject, draft_begin(&draft)), 1);
+    assert_contains_in_order(draft_text(&draft), "s.yaml:8:7: ", "`a` is logged", "`b` is logged");
     assert_true(subject->counts_outcomes);
     assert_int_equal(subject->expected_outcomes, 2);
     assert_int_equal(subject->expected_findings, FINDING_BIT(FINDING_LOST_RESULT));

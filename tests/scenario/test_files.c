@@ -46,11 +46,11 @@ static const char *const forms[] = {
 };
 
 static char *with_line_ends(const char *text, const char *end) {
-    struct capture capture;
-    FILE *out = capture_begin(&capture);
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     for (; *text; text++)
         fputs(*text == '\n' ? end : (char[]){*text, 0}, out);
-    return capture_end(&capture);
+    return draft_text(&draft);
 }
 
 static struct scenario *loaded_as(const char *encoding, const char *text) {
@@ -71,9 +71,9 @@ static struct scenario *loaded_as(const char *encoding, const char *text) {
 }
 
 static char *copy_of(const struct scenario *scenario, const json_t *schedule) {
-    struct capture capture;
-    scenario_write_copy(scenario, schedule, capture_begin(&capture));
-    return capture_end(&capture);
+    struct draft draft;
+    scenario_write_copy(scenario, schedule, draft_begin(&draft));
+    return draft_text(&draft);
 }
 
 /* Frees it. */
@@ -167,12 +167,12 @@ static void the_tracefile_counts_steps_branches_and_coroutines(void **state) {
                                "  a,b: []\n");
     struct diagnostics diagnostics = {0};
     struct scenario *scenario = scenario_load(path, &diagnostics);
-    struct capture capture;
+    struct draft draft;
     play(scenario, 0);
     play(scenario, 0);
-    scenario_write_lcov(scenario, capture_begin(&capture));
+    scenario_write_lcov(scenario, draft_begin(&draft));
     assert_string_equal(
-        capture_end(&capture),
+        draft_text(&draft),
         formatted("TN:\nSF:%s\nFN:2,main\nFN:11,a%%2Cb\nFNDA:2,main\nFNDA:0,a%%2Cb\nFNF:2\nFNH:1\n"
                   "BRDA:6,0,0,2\nBRDA:6,0,1,0\nBRDA:6,0,2,4\nBRDA:6,1,0,4\nBRDA:6,1,1,2\n"
                   "BRDA:10,0,0,-\nBRDA:10,0,1,-\nBRF:7\nBRH:4\n"

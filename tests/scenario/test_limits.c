@@ -4,8 +4,8 @@
 
 /* Each # in `part` becomes its number. */
 static char *repeated(const char *before, const char *part, size_t count, const char *after) {
-    struct capture capture;
-    FILE *out = capture_begin(&capture);
+    struct draft draft;
+    FILE *out = draft_begin(&draft);
     fputs(before, out);
     for (size_t i = 0; i < count; i++) {
         for (const char *at = part; *at; at++) {
@@ -16,7 +16,7 @@ static char *repeated(const char *before, const char *part, size_t count, const 
         }
     }
     fputs(after, out);
-    return capture_end(&capture);
+    return draft_text(&draft);
 }
 
 static void an_endless_file_is_refused(void **state) {

@@ -2,13 +2,13 @@
 #ifndef SUBLOOP_TESTS_SEARCHING_H
 #define SUBLOOP_TESTS_SEARCHING_H
 
-#include "check/id_table.h"
 #include "scenario/scenario.h"
 #include "search/explorer.h"
 #include "search/fuzzer.h"
 #include "search/shrink.h"
 #include "support/support.h"
 #include "trial/trial.h"
+#include "util/id_table.h"
 
 struct rig {
     struct scenario *scenario;

@@ -1,7 +1,7 @@
 /* For libFuzzer: any bytes as a shard file, merged with a second shard and reported. */
-#include "campaign/capture.h"
 #include "campaign/shard.h"
 #include "campaign/summary.h"
+#include "util/draft.h"
 
 #include <string.h>
 
@@ -18,8 +18,8 @@ static void add_sealed(struct shard_union *all, const json_t *records) {
 
 static void report(struct merged *merged) {
     struct campaign_result *result = &merged->result;
-    struct capture text;
-    FILE *out = capture_begin(&text);
+    struct draft text;
+    FILE *out = draft_begin(&text);
     free(shard_missing(merged));
     result_judge(result, &merged->subject);
     summary_write(result, out);
@@ -30,7 +30,7 @@ static void report(struct merged *merged) {
     if (memchr(text.text, '\033', text.length))
         abort();
     summary_write_json(result, out);
-    free(capture_end(&text));
+    free(draft_end(&text));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -1,6 +1,6 @@
 /* What can be wrong with a run. */
-#ifndef SUBLOOP_TRIAL_FINDING_H
-#define SUBLOOP_TRIAL_FINDING_H
+#ifndef SUBLOOP_CHECK_FINDING_H
+#define SUBLOOP_CHECK_FINDING_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "trial/finding.h"
+#include "check/finding.h"
 
 #include <string.h>
 

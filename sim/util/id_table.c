@@ -1,4 +1,4 @@
-#include "check/id_table.h"
+#include "util/id_table.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Numbers 64-bit keys densely, in the order in which they are first seen. Zeroed, it is empty. */
-#ifndef SUBLOOP_CHECK_ID_TABLE_H
-#define SUBLOOP_CHECK_ID_TABLE_H
+#ifndef SUBLOOP_UTIL_ID_TABLE_H
+#define SUBLOOP_UTIL_ID_TABLE_H
 
 #include <stddef.h>
 #include <stdint.h>
