@@ -17,9 +17,11 @@ test-tsan:
 		SKIP='$(SKIP) $(TOO_LARGE) tests/campaign/% tests/cli/%' test
 
 VALGRIND := valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=yes \
-	--child-silent-after-fork=yes
+	--child-silent-after-fork=yes --suppressions=tests/portability/valgrind.supp
+# These two fork workers, and do not end within two minutes under Valgrind.
+TOO_SLOW := tests/campaign/test_search tests/campaign/test_workers
 test-valgrind:
-	$(MAKE) TEST_RUNNER='$(VALGRIND)' SKIP='$(SKIP) $(TOO_LARGE)' test
+	$(MAKE) TEST_RUNNER='$(VALGRIND)' SKIP='$(SKIP) $(TOO_LARGE) $(TOO_SLOW)' test
 
 OLD_KERNEL := $(BUILD)/tests/portability/old_kernel
 $(OLD_KERNEL): $(BUILD)/obj/tests/portability/old_kernel.o $(SUPPORT_ARCHIVE) $(ARCHIVES)
