@@ -2,6 +2,8 @@
 #ifndef SUBLOOP_CORE_FUTURE_H
 #define SUBLOOP_CORE_FUTURE_H
 
+#include <string.h>
+
 #include "core/loop.h"
 #include "core/value.h"
 
@@ -30,13 +32,13 @@ struct sl_future {
     sl_loop *loop;        /* its own, or the one that a submission went to */
     struct shared shared; /* open once it has ended */
     sl_value value;
-    struct link callbacks; /* jobs, each of whose owners holds a reference */
-    struct link in_loop;   /* in the loop's tasks or futures, which holds a reference */
-    sl_future *origin;     /* where its result came from along a chain, if that matters */
+    sl_future *origin; /* where its result came from along a chain, if that matters */
     union {
         const char *name;
         char *own_name; /* if `owns_name` */
     };
+    struct link callbacks; /* jobs, each of whose owners holds a reference */
+    struct link in_loop;   /* in the loop's tasks or futures, which holds a reference */
 };
 
 /* A future that the user's function ends. */
@@ -103,11 +105,11 @@ static ALWAYS_INLINE void *future_new(struct thread *thread, size_t size, enum f
     atomic_init(&future->references, references);
     future->runtime = thread->runtime;
     future->loop = loop;
-    shared_init(&future->shared, thread_new_id(thread), false);
-    future->value = sl_number(0);
+    future->shared.id = thread_new_id(thread);
+    /* The rest of `shared`, the value, the origin and the name, in a few wide stores. */
+    memset((char *)future + offsetof(sl_future, shared.guard), 0,
+           offsetof(sl_future, callbacks) - offsetof(sl_future, shared.guard));
     list_init(&future->callbacks);
-    future->origin = NULL;
-    future->name = NULL;
     return future;
 }
 
@@ -227,9 +229,10 @@ int future_enrol(struct thread *thread, sl_future *future);
 
 static inline void work_drop_arg(struct thread *thread, struct work *work) {
     sl_destructor drop_arg = work->drop_arg;
+    if (!drop_arg)
+        return;
     work->drop_arg = NULL;
-    if (drop_arg)
-        user_call(thread, drop_arg, work->arg);
+    user_call(thread, drop_arg, work->arg);
 }
 
 /* For a call that fails before it has made a `struct work`. Returns `status`. */

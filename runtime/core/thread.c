@@ -1,4 +1,5 @@
 /* What belongs to one thread: its identity, its locals, and the time that it is held up. */
+#include <errno.h>
 #include <string.h>
 
 #include "core/runtime.h"
@@ -121,7 +122,9 @@ bool thread_block(struct thread *thread, struct shared *object, enum op op, sl_t
     if (deadline != SL_FOREVER)
         EMIT(thread, SL_TRACE_TIMER_SET, .number = deadline);
     sl_time since = begin_hold(thread, kind, awaited);
+    int error_number = errno;
     bool is_open = thread->backend->begin_when_open(thread, object, op, deadline);
+    errno = error_number;
     end_hold(thread, since);
     return is_open;
 }

@@ -83,7 +83,7 @@ struct backend {
     /* A bracket: nobody else is inside one on `object` until the end. Brackets do not nest. */
     void (*begin)(struct thread *thread, struct shared *object, enum op op);
     /* True inside the bracket, with the object open. False outside it: the deadline has come or,
-     * for OP_TAKE, I/O is ready. */
+     * for OP_TAKE, I/O is ready. Unlike `begin`, it may change errno. */
     bool (*begin_when_open)(struct thread *thread, struct shared *object, enum op op,
                             sl_time deadline);
     void (*end)(struct thread *thread, struct shared *object);

@@ -110,7 +110,7 @@ static ALWAYS_INLINE struct virtual_thread *ask_chooser(struct engine *engine) {
 }
 
 /* A take that finds nothing needs no place in the order: the next that finds posts tells how many
- * there were, and each post tells whether the one before it had been taken. */
+ * such there were, and which post was the last. */
 static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_thread *thread,
                                      struct shared *object, enum op op) {
     const unsigned commuting = 1U << OP_VAR_READ | 1U << OP_FUTURE_READ | 1U << OP_FUTURE_WAIT |
@@ -125,7 +125,6 @@ static ALWAYS_INLINE void count_step(struct engine *engine, struct virtual_threa
     }
     thread->view.trail = thread->view.trail << 8 | (op + 1);
     uint64_t mark = (object->id + object->history) * ((thread->view.base.id + op) << 1 | 1);
-    mark += (op == OP_POST) & shared_is_open(object);
     engine->view.order += mark ^ mark >> 32;
     if (!(commuting >> op & 1))
         object->history = (uint16_t)(mark >> 48);
@@ -173,15 +172,18 @@ static ALWAYS_INLINE void switch_to(struct engine *engine, struct fiber *from,
     fiber_switch(from, next->view.base.fiber, flags | SWITCH_THREADS);
 }
 
-/* Returns when this thread is picked. */
-static ALWAYS_INLINE void give_way(struct engine *engine, struct virtual_thread *self) {
+static ALWAYS_INLINE void pass_turn(struct engine *engine, struct virtual_thread *self) {
     struct virtual_thread *next = pick(engine);
-    if (next == self) {
+    if (next == self)
         engine->view.current = &self->view;
-        return;
-    }
+    else
+        switch_to(engine, self->view.base.fiber, next, SWITCH_PLAIN);
+}
+
+/* Returns when this thread is picked, with its errno as it was. */
+static ALWAYS_INLINE void give_way(struct engine *engine, struct virtual_thread *self) {
     int error_number = *self->view.base.error_number;
-    switch_to(engine, self->view.base.fiber, next, SWITCH_PLAIN);
+    pass_turn(engine, self);
     *self->view.base.error_number = error_number;
 }
 
@@ -268,18 +270,18 @@ void virtual_end(struct thread *thread, struct shared *object) {
 }
 
 static ALWAYS_INLINE void declare(struct virtual_thread *self, struct shared *object, enum op op,
-                                  sl_time deadline) {
+                                  bool gated, sl_time deadline) {
     self->view.op = op;
     self->view.object = object;
-    self->view.gated = deadline != UNGATED;
-    self->view.deadline = deadline != UNGATED ? deadline : SL_FOREVER;
+    self->view.gated = gated;
+    self->view.deadline = gated ? deadline : SL_FOREVER;
 }
 
 /* These two return when it is the operation's turn, and whether the object is then open. This one
  * is for an operation that nothing can hold back. */
 static NEVER_INLINE bool compete(struct virtual_thread *self, struct shared *object, enum op op,
                                  sl_time deadline) {
-    declare(self, object, op, deadline);
+    declare(self, object, op, deadline != UNGATED, deadline);
     give_way(self->engine, self);
     return shared_is_open(self->view.object);
 }
@@ -287,14 +289,14 @@ static NEVER_INLINE bool compete(struct virtual_thread *self, struct shared *obj
 static NEVER_INLINE bool wait_at_gate(struct virtual_thread *self, struct shared *object,
                                       enum op op, sl_time deadline) {
     struct engine *engine = self->engine;
-    declare(self, object, op, deadline);
+    declare(self, object, op, true, deadline);
     self->timed_out = false;
     join_waiters(self, object);
     if (deadline != SL_FOREVER)
         sleep_until(engine, self, deadline);
     if (LIKELY(!shared_is_open(object)))
         disable(engine, self);
-    give_way(engine, self);
+    pass_turn(engine, self);
     object = self->view.object;
     leave_waiters(self, object);
     if (UNLIKELY(self->sleep))
