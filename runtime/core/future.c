@@ -115,27 +115,6 @@ sl_future *sl_future_retain(sl_future *future) {
     return future;
 }
 
-/* With only its loop's list left to hold it, nothing could end it or learn of its end. */
-static bool is_about_to_be_forgotten(struct thread *thread, sl_future *future) {
-    return future->type == FUTURE_OF_LOOP && future->loop == thread->loop &&
-           count_read(thread, &future->references) == HANDLE + REFERENCE &&
-           list_is_empty(&future->callbacks);
-}
-
-void sl_future_release(sl_future *future) {
-    struct thread *thread = NULL;
-    if (future_enter(future, &thread) != SL_OK ||
-        atomic_load_explicit(&future->references, memory_order_relaxed) < HANDLE)
-        return;
-    if (!future_has_ended(future)) {
-        if (future_is_shared(future))
-            future_pass_release_point(thread, future); /* a value with a destructor may yet come */
-        else if (is_about_to_be_forgotten(thread, future))
-            future_end_on_loop(thread, future, SL_ECANCELED, sl_number(0), NULL);
-    }
-    future_give_up(thread, future, HANDLE);
-}
-
 void future_end_on_loop(struct thread *thread, sl_future *future, int status, sl_value value,
                         sl_future *source) {
     if (future->type == FUTURE_WRAPPER) {

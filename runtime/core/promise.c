@@ -78,6 +78,42 @@ int sl_shared_future_new(const char *name, sl_future **out) {
     return sl_seam_current ? make(sl_seam_current, NULL, name, out) : SL_ENORUN;
 }
 
+/* With only its loop's list left to hold it, nothing could end it or learn of its end. */
+static bool is_about_to_be_forgotten(struct thread *thread, sl_future *future) {
+    return future->type == FUTURE_OF_LOOP && future->loop == thread->loop &&
+           count_read(thread, &future->references) == HANDLE + REFERENCE &&
+           list_is_empty(&future->callbacks);
+}
+
+static ALWAYS_INLINE void release_handle(struct thread *thread, sl_future *future) {
+    if (!future_has_ended(future)) {
+        if (future_is_shared(future))
+            future_pass_release_point(thread, future); /* a value with a destructor may yet come */
+        else if (is_about_to_be_forgotten(thread, future))
+            future_end_on_loop(thread, future, SL_ECANCELED, sl_number(0), NULL);
+    }
+    future_give_up(thread, future, HANDLE);
+}
+
+static void release_at_home(struct thread *thread, struct job *job) {
+    sl_future *future = errand_finish(thread, job);
+    future_release(thread, future);
+    release_handle(thread, future);
+}
+
+void sl_future_release(sl_future *future) {
+    struct thread *thread = NULL;
+    if (future_enter(future, &thread) != SL_OK ||
+        atomic_load_explicit(&future->references, memory_order_relaxed) < HANDLE)
+        return;
+    /* Only its loop can tell whether it is forgotten. It would otherwise stay until shutdown. */
+    if (UNLIKELY(future->type == FUTURE_OF_LOOP) && future->loop != thread->loop &&
+        !thread->runtime->finished &&
+        errand_post(thread, future, SL_POST_CALLBACK, release_at_home) == SL_OK)
+        return;
+    release_handle(thread, future);
+}
+
 static int complete(sl_future *future, int result, sl_value value) {
     struct thread *thread = NULL;
     int status = future_enter(future, &thread);

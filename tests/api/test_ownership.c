@@ -1,5 +1,7 @@
 /* Each argument and value reaches its destructor once, and at the right moment. */
 #include <string.h>
+#include <subloop/sim.h>
+#include <subloop/trace.h>
 
 #include "api/fixtures.h"
 
@@ -193,6 +195,33 @@ ON_BOTH(run_memory_is_zeroed_and_aligned, .seeds = 4) {
     CHECK(sl_run_alloc(SIZE_MAX) == NULL);
     CHECK(sl_run_alloc(SIZE_MAX - 8) == NULL);
     CHECK(sl_thread_local(&drops_token, SIZE_MAX) == NULL);
+}
+
+TASK(abandon_a_future_on_each_loop) {
+    sl_loop *sub = new_loop("sub");
+    sl_loop *loops[] = {sl_loop_current(), sub};
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        sl_future *future = NULL;
+        CHECK_OK(sl_future_new(loops[i], NULL, &future));
+        sl_future_release(future);
+    }
+    round_trip(sub);
+    return SL_OK;
+}
+
+static void count_futures_left_to_shutdown(void *count, const sl_trace_event *event) {
+    if (event->number == SL_EDGE_SHUTDOWN_CANCELLED_FUTURE)
+        atomic_fetch_add((atomic_int *)count, 1);
+}
+
+OUTSIDE_A_RUN(a_pending_future_goes_with_its_last_handle_on_any_thread) {
+    atomic_int left = 0;
+    const sl_observer observer = {SL_TRACE_BIT(SL_TRACE_EDGE_CASE), count_futures_left_to_shutdown,
+                                  &left};
+    const sl_run_options options = {.observer = &observer};
+    CHECK_OK(sl_sim_run(abandon_a_future_on_each_loop, NULL, &options, 1));
+    CHECK_OK(sl_run(abandon_a_future_on_each_loop, NULL, &options));
+    CHECK_EQUAL(atomic_load(&left), 0);
 }
 
 int main(void) {
