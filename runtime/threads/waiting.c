@@ -8,7 +8,7 @@
 enum {
     SPIN_NS = 50000, /* longer than waking a thread takes, or two threads never get in step */
     SPINS_PER_CLOCK_READ = 32,
-    MOST_SPINS_SKIPPED = 4096
+    MOST_SPINS_SKIPPED = 256 /* enough to make failed spins cheap, few enough to recover soon */
 };
 #define IDLE_BEFORE_TRIM_NS SL_SECONDS(1)
 
