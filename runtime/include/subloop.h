@@ -263,7 +263,7 @@ SL_API SL_MUST_CHECK int sl_cancel(sl_future *future);
 SL_API SL_MUST_CHECK int sl_future_peek(sl_future *future, sl_future_state *out);
 /* Any thread. Has `callback` receive the result (the value is borrowed): for a loop future on its
  * loop in the next iteration, for a shared one at once on the thread that ends it. If the loop
- * has gone, it runs here. It cannot suspend. */
+ * has gone, it runs here. It cannot suspend. For a shared future that never ends, it never runs. */
 SL_API SL_MUST_CHECK int sl_future_on_done(sl_future *future,
                                            void (*callback)(void *arg, int status, sl_value value),
                                            void *arg);
