@@ -15,11 +15,10 @@ static void run_call(struct thread *thread, struct job *job) {
 }
 
 int sl_call_soon(sl_loop *loop, sl_callback callback, void *arg) {
-    if (!loop_is_valid(loop) || !callback)
-        return SL_EINVAL;
-    struct thread *thread = thread_in(loop->runtime);
-    if (!thread)
-        return SL_ENORUN;
+    struct thread *thread = NULL;
+    int status = callback ? loop_handle_enter(loop, &thread) : SL_EINVAL;
+    if (status != SL_OK)
+        return status;
     struct call *call = heap_alloc(thread->heap, sizeof *call, BLOCK_PLAIN);
     if (!call)
         return SL_ENOMEM;
@@ -68,12 +67,11 @@ static void later_call_arrived(struct thread *thread, struct job *job) {
 int sl_call_later(sl_loop *loop, sl_duration delay, sl_callback callback, void *arg,
                   sl_destructor drop_arg, sl_future **out) {
     const sl_task_options owner = {.drop_arg = drop_arg};
+    struct thread *thread = NULL;
     handle_clear(out);
-    if (!loop_is_valid(loop) || !callback)
-        return work_refuse(arg, &owner, SL_EINVAL);
-    struct thread *thread = thread_in(loop->runtime);
-    if (!thread)
-        return work_refuse(arg, &owner, SL_ENORUN);
+    int status = callback ? loop_handle_enter(loop, &thread) : SL_EINVAL;
+    if (status != SL_OK)
+        return work_refuse(arg, &owner, status);
     bool is_own = loop == thread->loop;
     struct later_call *call = NULL;
     if (!is_own || timers_make_room(thread))

@@ -224,9 +224,6 @@ struct watcher {
 void future_watch(struct thread *thread, struct watcher *watcher,
                   void (*ended)(struct thread *thread, struct job *job));
 
-/* Puts a new future on its loop's list, from any thread. It has a reference for that. */
-int future_enrol(struct thread *thread, sl_future *future);
-
 static inline void work_drop_arg(struct thread *thread, struct work *work) {
     sl_destructor drop_arg = work->drop_arg;
     if (!drop_arg)

@@ -40,6 +40,14 @@ static inline bool loop_is_valid(const sl_loop *loop) {
     return loop && loop->block.kind == BLOCK_LOOP;
 }
 
+/* Checks a user's handle and finds the calling thread. */
+static inline int loop_handle_enter(const sl_loop *loop, struct thread **thread) {
+    if (!loop_is_valid(loop))
+        return SL_EINVAL;
+    *thread = thread_in(loop->runtime);
+    return *thread ? SL_OK : SL_ENORUN;
+}
+
 /* The loop detaches a job before it runs it, so list_detach withdraws one at any time. */
 static inline void loop_schedule(sl_loop *loop, struct job *job) {
     list_append(&loop->ready, &job->link);

@@ -36,7 +36,8 @@ static void enrol(struct thread *thread, struct job *job) {
     future_release(thread, future);
 }
 
-int future_enrol(struct thread *thread, sl_future *future) {
+/* Puts a new future on its loop's list, from any thread. It has a reference for that. */
+static int future_enrol(struct thread *thread, sl_future *future) {
     if (future->loop == thread->loop) {
         list_append(&future->loop->futures, &future->in_loop);
         return SL_OK;
@@ -64,11 +65,10 @@ static int make(struct thread *thread, sl_loop *loop, const char *name, sl_futur
 }
 
 int sl_future_new(sl_loop *loop, const char *name, sl_future **out) {
+    struct thread *thread = NULL;
     handle_clear(out);
-    if (!loop_is_valid(loop) || !out)
-        return SL_EINVAL;
-    struct thread *thread = thread_in(loop->runtime);
-    return thread ? make(thread, loop, name, out) : SL_ENORUN;
+    int status = out ? loop_handle_enter(loop, &thread) : SL_EINVAL;
+    return status == SL_OK ? make(thread, loop, name, out) : status;
 }
 
 int sl_shared_future_new(const char *name, sl_future **out) {

@@ -39,14 +39,13 @@ static int make_reply(struct thread *thread, struct task *task) {
 
 int sl_submit(sl_loop *loop, sl_task_fn fn, void *arg, const sl_task_options *options,
               sl_future **out) {
+    struct thread *thread = NULL;
     struct task *task = NULL;
     handle_clear(out);
-    if (!loop_is_valid(loop))
-        return work_refuse(arg, options, SL_EINVAL);
-    struct thread *thread = thread_in(loop->runtime);
-    if (!thread)
-        return work_refuse(arg, options, SL_ENORUN);
-    int status = task_new(thread, loop, fn, arg, options, out ? 2 * REFERENCE : REFERENCE, &task);
+    int status = loop_handle_enter(loop, &thread);
+    if (status != SL_OK)
+        return work_refuse(arg, options, status);
+    status = task_new(thread, loop, fn, arg, options, out ? 2 * REFERENCE : REFERENCE, &task);
     if (status != SL_OK)
         return status;
     task->chain = NULL;

@@ -127,7 +127,6 @@ bool thread_block(struct thread *thread, struct shared *object, enum op op, sl_t
  */
 sl_id thread_new_child_id(struct thread *creator);
 void thread_reset(struct thread *thread, const struct thread_plan *plan);
-void thread_free_locals(struct thread *thread);
 
 void workers_init(struct thread *thread, struct workers *workers, unsigned limit);
 /* Waits for every plain thread and job, then dismisses the pool. */

@@ -31,7 +31,6 @@ static void sub_loop_main(struct thread *thread, void *arg) {
     sl_loop *loop = arg;
     loop_take_thread(thread, loop);
     loop_run(thread, loop);
-    thread_free_locals(thread);
     event_change(thread, &loop->end, true);
 }
 
@@ -70,13 +69,11 @@ sl_loop *sl_loop_current(void) {
 }
 
 int sl_loop_stop(sl_loop *loop) {
-    if (!loop_is_valid(loop))
-        return SL_EINVAL;
-    struct thread *thread = thread_in(loop->runtime);
-    if (!thread)
-        return SL_ENORUN;
-    loop_post_stop(thread, loop);
-    return SL_OK;
+    struct thread *thread = NULL;
+    int status = loop_handle_enter(loop, &thread);
+    if (status == SL_OK)
+        loop_post_stop(thread, loop);
+    return status;
 }
 
 int sl_loop_join(sl_loop *loop) {

@@ -59,9 +59,17 @@ void sl_seam_thread_init(struct thread *thread, const struct thread *creator,
     thread_reset(thread, plan);
 }
 
+static void free_locals(struct thread *thread) {
+    while (thread->locals) {
+        struct thread_local *local = thread->locals;
+        thread->locals = local->next;
+        heap_free_bytes(thread->heap, local);
+    }
+}
+
 void sl_seam_thread_main(struct thread *thread) {
     thread->body(thread, thread->body_arg);
-    thread_free_locals(thread);
+    free_locals(thread);
     EMIT(thread, SL_TRACE_THREAD_ENDED, .object = thread->id);
 }
 
@@ -93,14 +101,6 @@ void *sl_thread_local(const void *key, size_t size) {
     local->size = size;
     thread->locals = local;
     return local->bytes;
-}
-
-void thread_free_locals(struct thread *thread) {
-    while (thread->locals) {
-        struct thread_local *local = thread->locals;
-        thread->locals = local->next;
-        heap_free_bytes(thread->heap, local);
-    }
 }
 
 static sl_time begin_hold(struct thread *thread, sl_wait_kind kind, sl_id awaited) {
